@@ -1,0 +1,23 @@
+name: recov
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - pip
+  - pip:
+      - filelock>=3.16
+      - jax>=0.10
+      - jinja2>=3.1
+      - matplotlib>=3.9
+      - numpy>=2.0
+      - optax>=0.2.5
+      - pandas>=2.2
+      - pydantic>=2.9
+      - pyyaml>=6
+      - rich>=13
+      - scipy>=1.14
+      - snakemake>=9.27
+      - snakemake-executor-plugin-slurm>=2.8
+      - xarray>=2025.1
+      - zarr>=3.1

@@ -1,0 +1,9 @@
+# snakemake --profile slurm. Your account and partitions go in a site profile stacked on this one:
+# see docs/clusters.md.
+executor: slurm
+jobs: 100
+latency-wait: 60
+
+# Each retry resumes from the job's checkpoint, and is granted more memory and time.
+retries: 2
+keep-going: true

@@ -1,0 +1,108 @@
+"""Turn snapshots into standardised Fourier coefficients in three separate blocks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from recov import correlation, fourier
+from recov.errors import InputError
+from recov.layout import lay_out
+
+VALUES_AT_ONCE = 2**21
+MEMORY_SAMPLE_ROWS = 32_768
+ROUND_OFF = 1e-14
+"""A mode this small beside the field's largest holds only float64 round-off."""
+
+
+class Runs(Protocol):
+    """A (member, time, site) array, in memory or on disk."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def __getitem__(self, index: Any, /) -> Any: ...
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """Per column: (coefficient − mean) / scale.
+
+    A mode's two columns share one scale, so R is the same here as in the original units.
+    """
+
+    mean: np.ndarray
+    scale: np.ndarray
+
+    def apply(self, coefficients: np.ndarray) -> np.ndarray:
+        """Standardise leading columns in float64, and only then cast to float32."""
+        columns = coefficients.shape[-1]
+        return ((coefficients - self.mean[:columns]) / self.scale[:columns]).astype(np.float32)
+
+
+class Blocks(NamedTuple):
+    """(rows, sites) float32 columns."""
+
+    fitting: np.ndarray
+    validation: np.ndarray
+    test: np.ndarray
+    scaling: Scaling
+    memory: float
+    """Of the slowest mode, in rows."""
+
+
+def split(runs: Runs, *, fitting: int, validation: int, test: int) -> Blocks:
+    """Blocks of the given sizes. The scaling and the memory come from the fitting block alone."""
+    members, length, _ = runs.shape
+    sample_rows = min(fitting, MEMORY_SAMPLE_ROWS)
+    memory = correlation.memory(fourier.modes(runs[: max(1, sample_rows // length), :sample_rows]))
+    gap = correlation.rows_apart(memory)
+    layout = lay_out([length] * members, fitting=fitting, validation=validation, test=test, gap=gap)
+    scaling = _fit_scaling(runs, layout.fitting)
+    first, second, third = (_standardised(runs, rows, scaling) for rows in layout)
+    return Blocks(first, second, third, scaling, memory)
+
+
+def _standardised(runs: Runs, rows: range, scaling: Scaling) -> np.ndarray:
+    block = np.empty((len(rows), len(scaling.mean)), np.float32)
+    filled = 0
+    for piece in read_rows(runs, rows):
+        block[filled : filled + len(piece)] = scaling.apply(fourier.coefficients(piece))
+        filled += len(piece)
+    return block
+
+
+def _fit_scaling(runs: Runs, rows: range) -> Scaling:
+    origin = fourier.coefficients(runs[0, 0])  # summing about it keeps a large offset harmless
+    sums, squares = np.zeros((2, len(origin)))
+    for piece in read_rows(runs, rows):
+        shifted = fourier.coefficients(piece) - origin
+        sums += shifted.sum(axis=0)
+        squares += np.einsum("ij,ij->j", shifted, shifted)
+    mean = origin + sums / len(rows)
+    variance = np.maximum(squares / len(rows) - (sums / len(rows)) ** 2, 0)
+    k = fourier.wavenumbers(len(origin))
+    scale = np.sqrt(fourier.sum_by_mode(variance) / np.bincount(k))
+    still = np.flatnonzero(scale <= ROUND_OFF * max(scale.max(), np.abs(mean).max()))
+    if len(still):
+        raise InputError(
+            f"Modes {still.tolist()} do not vary above round-off, so R is undefined there (Eq. 3). "
+            "Lorenz-96 settles to a steady state or a regular wave at weak forcing: raise it."
+        )
+    return Scaling(mean, scale[k])
+
+
+def read_rows(runs: Runs, rows: range) -> Iterator[np.ndarray]:
+    """Yield (n, sites) pieces of bounded size that cover `rows` of the runs laid end to end."""
+    _, length, sites = runs.shape
+    most = max(1, VALUES_AT_ONCE // sites)
+    row = rows.start
+    while row < rows.stop:
+        member, time = divmod(row, length)
+        wanted = min(most, rows.stop - row)
+        whole_runs = 0 if time else wanted // length
+        piece = runs[member : member + whole_runs] if whole_runs else runs[member, time : time + wanted]
+        piece = piece.reshape(-1, sites)
+        yield piece
+        row += len(piece)

@@ -1,0 +1,37 @@
+"""How long a series remembers: its autocorrelation, and the memory that sizes gaps and blocks."""
+
+import numpy as np
+import scipy.fft
+
+MEMORIES_APART = 10
+"""Gaps and bootstrap blocks span this many memories of the slowest series."""
+
+
+def autocorrelation(series: np.ndarray, lags: int) -> np.ndarray:
+    """(runs, time, c) real or complex series -> (lags, c) complex ρ (Eq. 17), pooled over runs.
+
+    A constant series has ρ = 0 at every lag.
+    """
+    length = series.shape[1]
+    anomaly = series - series.mean(axis=(0, 1))
+    spectrum = scipy.fft.fft(anomaly, scipy.fft.next_fast_len(length + lags), axis=1)
+    sums = scipy.fft.ifft(np.sum(np.abs(spectrum) ** 2, axis=0), axis=0)[:lags].conj()
+    covariance = sums / (length - np.arange(lags))[:, None]
+    return covariance / np.where(covariance[0].real > 0, covariance[0].real, np.inf)
+
+
+def memory(series: np.ndarray) -> float:
+    """The integrated autocorrelation time of the slowest of (runs, time, c) series, in rows.
+
+    It is 1 for independent rows. It sums |ρ| until that sinks into sampling noise: a travelling
+    wave's Re ρ crosses zero long before the wave is forgotten.
+    """
+    runs, length, _ = series.shape
+    rho = np.abs(autocorrelation(series, max(1, length // 4)))[1:]
+    above_noise = np.logical_and.accumulate(rho > 4 / np.sqrt(runs * length), axis=0)
+    return float(1 + 2 * np.sum(rho * above_noise, axis=0).max())
+
+
+def rows_apart(memory: float) -> int:
+    """How many rows make a gap or a bootstrap block. Independent rows need no more than one."""
+    return 1 if memory == 1 else int(np.ceil(MEMORIES_APART * memory))

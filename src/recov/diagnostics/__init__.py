@@ -1,0 +1,1 @@
+"""Checks of the data and of the fits: how far a map can be trusted."""

@@ -1,0 +1,43 @@
+"""The Lyapunov spectrum, by following a full set of tangent vectors and re-orthonormalising them."""
+
+from functools import partial
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from recov.systems.integration import System
+
+STEPS_BETWEEN_QR = 5
+ALIGNING_SHARE = 0.05
+"""The tangent vectors turn into place for this share of the run, beyond the part that is averaged."""
+
+
+def spectrum(system: System, state: np.ndarray, *, steps: int) -> np.ndarray:
+    """Every exponent, largest first, along `steps` steps from a (sites, 1) state on the attractor."""
+    rounds = max(1, steps // STEPS_BETWEEN_QR)
+    with jax.enable_x64(True):
+        growth = np.asarray(_log_growth(system, state, rounds + int(ALIGNING_SHARE * rounds)))[-rounds:]
+    system.require_finite(growth)
+    return np.sort(growth.mean(axis=0))[::-1] / (STEPS_BETWEEN_QR * system.time_step)
+
+
+def kaplan_yorke(exponents: np.ndarray) -> float:
+    """The fractional count of leading exponents at which their sum crosses zero."""
+    sums = np.r_[0, np.cumsum(exponents)]
+    whole = int(np.flatnonzero(sums >= 0)[-1])
+    return float(whole if whole == len(exponents) else whole + sums[whole] / -exponents[whole])
+
+
+@partial(jax.jit, static_argnames=("system", "rounds"))
+def _log_growth(system: System, state: jax.Array, rounds: int) -> jax.Array:
+    def flow(x: jax.Array) -> jax.Array:
+        return jax.lax.fori_loop(0, STEPS_BETWEEN_QR, lambda _, x: system.step(x), x)
+
+    def one_round(carry: tuple[jax.Array, jax.Array], _: None) -> tuple[tuple[jax.Array, jax.Array], jax.Array]:
+        x, frame = carry
+        copies, stretched = jax.jvp(flow, (jnp.broadcast_to(x, frame.shape),), (frame,))
+        frame, triangle = jnp.linalg.qr(stretched)
+        return (copies[:, :1], frame), jnp.log(jnp.abs(jnp.diag(triangle)))
+
+    return jax.lax.scan(one_round, (state, jnp.eye(len(state))), length=rounds)[1]

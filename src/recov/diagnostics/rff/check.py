@@ -1,0 +1,148 @@
+"""Does a regression's residual still depend on its inputs? The whole check and its verdict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import jax
+import numpy as np
+from numpy.typing import ArrayLike
+
+from recov.diagnostics.rff import inputs
+from recov.diagnostics.rff.probes import Backend, Probes, draw, fastest_backend, median_distance, tiles_for
+from recov.diagnostics.rff.ridge import out_of_fold_gain
+from recov.diagnostics.rff.statistics import tile_statistics
+from recov.diagnostics.verdict import TOLERANCE, structure_remains
+from recov.errors import InputError
+from recov.progress import UNWATCHED, Monitor, run_resumable
+
+MOST_PROBES = 32_000
+PENALTIES = tuple(10.0**power for power in range(-3, 7))
+
+
+@dataclass(frozen=True)
+class ResidualCheck:
+    """Passing shows only that these probes found nothing. A better estimator may still do so."""
+
+    details: dict[str, np.ndarray]
+    """Columns with one entry a setting: `lengthscale` (in medians), `probes`, `significant`, `max_t`,
+    `threshold` (for t), `max_effect`, `e_joint` and its `penalty`."""
+    t: np.ndarray
+    """(lengthscales, probes): each probe's largest |t| over the residual's components (Eq. 42)."""
+    effect: np.ndarray
+    """(lengthscales, probes): the share of the residual that each explains alone (Eq. 43)."""
+    mean_residual: np.ndarray
+    median_distance: float
+    block_rows: int
+    tolerance: float
+
+    @property
+    def max_significant(self) -> int:
+        return int(self.details["significant"].max())
+
+    @property
+    def max_e_joint(self) -> float:
+        return float(self.details["e_joint"].max())
+
+    @property
+    def structure_remains(self) -> bool:
+        return bool(structure_remains(self.details, self.tolerance).any())
+
+    def __repr__(self) -> str:
+        return (
+            f"ResidualCheck(max_significant={self.max_significant}, max_e_joint={self.max_e_joint:.3g}, "
+            f"structure_remains={self.structure_remains})"
+        )
+
+
+def residual_check(
+    observed: ArrayLike,
+    residual: ArrayLike,
+    *,
+    seed: int = 0,
+    probes: int | Sequence[int] | None = None,
+    lengthscales: float | Sequence[float] = (0.25, 0.5, 1.0),
+    penalties: float | Sequence[float] = PENALTIES,
+    folds: int = 5,
+    draws: int = 1000,
+    alpha: float = 0.05,
+    tolerance: float = TOLERANCE,
+    block_rows: int | str = "auto",
+    backend: Backend | None = None,
+    monitor: Monitor = UNWATCHED,
+) -> ResidualCheck:
+    """Check a held-out (n,) or (n, c) residual against the (n, d) inputs it was predicted from.
+
+    Keep the rows in the order they were recorded: `block_rows="auto"` then allows for their correlation.
+    `probes` defaults to three counts up to n / 8, as in the paper, and about 2,000 at most.
+    `lengthscales` are multiples of the median distance between standardised inputs.
+    """
+    points = inputs.standardised(inputs.as_columns("observed", observed))
+    given = inputs.as_columns("residual", residual, len(points))
+    if probes is None:
+        probes = [min(max(len(points) // 24, 30), 666) * i for i in (1, 2, 3)]
+    counts = _positive("probes", probes, MOST_PROBES, int)
+    scales, ridges = _positive("lengthscales", lengthscales), _positive("penalties", penalties)
+    _positive("folds - 1", folds - 1, len(points) // 2, int)
+    _positive("draws", draws, 10**4, int)
+    _positive("alpha", alpha, 1)
+    if block_rows != "auto":
+        _positive("block_rows", block_rows, kind=int)
+
+    e, weights = inputs.unit_columns(given)
+    rows_in_block = inputs.rows_in_block(e, block_rows)
+    for_median, for_probes, for_multipliers = np.random.default_rng(seed).spawn(3)
+    median = median_distance(points, for_median)
+    frequencies, phases = draw(points.shape[1], counts[-1], for_probes)
+    multipliers = for_multipliers.standard_normal((-(-len(e) // rows_in_block), draws), np.float32)
+    tiles = tiles_for(counts)
+
+    def measure(found: dict[str, np.ndarray], index: int, _: int) -> dict[str, np.ndarray]:
+        family = Probes(points, frequencies / (median * scales[index]), phases, backend or fastest_backend())
+        parts = [tile_statistics(family, tile, e, multipliers, rows_in_block) for tile in tiles]
+        norms = np.sqrt(np.concatenate([part.second_moment for part in parts]))
+        null = np.maximum.accumulate([part.null_maxima for part in parts])
+        gain = out_of_fold_gain(family, tiles, norms, e, counts=counts, penalties=ridges, folds=folds)
+        new = {
+            "t": np.concatenate([part.t for part in parts]),
+            "effect": len(e) * weights @ (np.hstack([part.covariance for part in parts]) / norms) ** 2,
+            "threshold": np.quantile(null[[tile.stop in counts for tile in tiles]], 1 - alpha, axis=1),
+            "joint": (gain @ weights).T,
+        }
+        return {name: np.stack([*found[name], new[name]]) for name in found}
+
+    nothing = dict.fromkeys(("t", "effect", "threshold", "joint"), np.empty(0))
+    with jax.enable_x64(True), jax.default_matmul_precision("highest"):
+        found = run_resumable(measure, nothing, total=len(scales), stride=1, phase="probing", monitor=monitor)
+    details = _details(found, scales, counts, ridges)
+    return ResidualCheck(details, found["t"], found["effect"], given.mean(axis=0), median, rows_in_block, tolerance)
+
+
+def _details(
+    found: dict[str, np.ndarray], scales: list[float], counts: list[int], penalties: list[float]
+) -> dict[str, np.ndarray]:
+    settings = [
+        {
+            "lengthscale": scale,
+            "probes": count,
+            "significant": np.sum(found["t"][i, :count] > found["threshold"][i, j]),
+            "max_t": found["t"][i, :count].max(),
+            "threshold": found["threshold"][i, j],
+            "max_effect": found["effect"][i, :count].max(),
+            "e_joint": found["joint"][i, j].max().clip(0, 1),
+            "penalty": penalties[found["joint"][i, j].argmax()],
+        }
+        for i, scale in enumerate(scales)
+        for j, count in enumerate(counts)
+    ]
+    return {name: np.array([setting[name] for setting in settings]) for name in settings[0]}
+
+
+def _positive(name: str, values: Any, most: float = 1e300, kind: type = float) -> list[Any]:
+    """An option's distinct values in increasing order."""
+    array = np.unique(values)
+    numbers = array.size and array.dtype.kind in ("iu" if kind is int else "iuf")
+    if not numbers or not np.all((array > 0) & (array <= most)):
+        limit = f" up to {most:,}" if most < 1e300 else ""
+        raise InputError(f"{name} takes positive {'whole ' * (kind is int)}numbers{limit}, not {values!r}.")
+    return array.astype(kind).tolist()

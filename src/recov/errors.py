@@ -1,0 +1,25 @@
+"""The errors that recov raises on purpose. Their messages are written for the user."""
+
+
+class RecovError(Exception):
+    """Base of every error that is reported without a traceback."""
+
+
+class InputError(RecovError, ValueError):
+    """Settings or data that recov cannot work with."""
+
+
+class BlowUpError(RecovError):
+    """A trajectory left the range of floating point."""
+
+
+class DivergedError(RecovError):
+    """A fit whose loss or predictions stopped being finite."""
+
+
+class StoreError(RecovError):
+    """A stored file that is damaged or in an unknown format."""
+
+
+class DeviceError(RecovError):
+    """A device that was asked for and is absent."""

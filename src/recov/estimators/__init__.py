@@ -1,0 +1,37 @@
+"""Estimators of the conditional mean E[U_k | Y_k_cut].
+
+Each is a module here with the two functions of `Estimator`, and has a section of the same name
+in the settings. They are imported by name, so that editing one never reruns another.
+"""
+
+import importlib
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, Protocol, cast
+
+import numpy as np
+
+from recov.cells import Cell
+from recov.progress import Monitor
+from recov.scores import Predictor
+
+Model = dict[str, Any]
+"""Named arrays: all that a prediction needs."""
+
+
+class Estimator(Protocol):
+    """Arrays are standardised Fourier columns, as `recov.blocks` makes them."""
+
+    def fit(
+        self, fitting: np.ndarray, validation: np.ndarray, cells: Sequence[Cell], *, monitor: Monitor, **settings: Any
+    ) -> Model: ...
+
+    def predict(self, model: Model, observed: np.ndarray, modes: list[int]) -> list[np.ndarray]: ...
+
+
+def by_name(name: str) -> Estimator:
+    return cast(Estimator, importlib.import_module(f"{__name__}.{name}"))
+
+
+def predictor(name: str, model: Model) -> Predictor:
+    return partial(by_name(name).predict, model)

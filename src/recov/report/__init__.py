@@ -1,0 +1,1 @@
+"""Results in words: the report page and the closing summary."""

@@ -1,0 +1,1 @@
+"""One typed model is the only source of defaults, validation and the config reference."""

@@ -1,0 +1,53 @@
+"""Field types that accept a value however YAML or `--config` happens to deliver it."""
+
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+Item = TypeVar("Item")
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False, validate_default=True
+    )
+
+
+def _as_number(value: Any) -> Any:
+    """YAML reads `1e6` as text, and `--config` passes nested values as text."""
+    if isinstance(value, bool):
+        raise ValueError("a number is needed, not true or false")
+    try:
+        return float(value) if isinstance(value, str) and not value.isdecimal() else value
+    except ValueError:
+        return value
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple | None) else [value]
+
+
+def _in_order(values: list[Any]) -> list[Any]:
+    if not values:
+        raise ValueError("the list is empty")
+    return sorted(set(values))
+
+
+def _admissible(cell: tuple[int, int]) -> tuple[int, int]:
+    if not 0 <= cell[1] < cell[0]:
+        raise ValueError(f"a cell is [k, k_cut] with 0 <= k_cut < k, and {list(cell)} is not")
+    return cell
+
+
+Number = Annotated[float, BeforeValidator(_as_number)]
+Positive = Annotated[Number, Field(gt=0)]
+Share = Annotated[Number, Field(gt=0, lt=1)]
+Whole = Annotated[int, BeforeValidator(_as_number), Field(ge=0, lt=2**31)]
+Count = Annotated[Whole, Field(ge=1)]
+
+SetOf = Annotated[list[Item], BeforeValidator(_as_list), AfterValidator(_in_order)]
+"""A list whose order and repeats mean nothing. One bare value stands for a list of one."""
+
+Cells = Literal["representative", "all"] | SetOf[Annotated[tuple[Whole, Whole], AfterValidator(_admissible)]]
+Forcings = Literal["all"] | SetOf[Number]
+EstimatorName = Literal["linear", "triad", "equivariant", "mlp"]

@@ -1,0 +1,48 @@
+"""Validate a config, and word its faults by key."""
+
+import difflib
+from collections.abc import Iterator, Mapping
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+
+from recov.errors import InputError
+from recov.settings.study import Settings
+
+
+def resolve(config: Mapping[str, Any]) -> Settings:
+    try:
+        return Settings.model_validate(config)
+    except ValidationError as invalid:
+        faults = dict.fromkeys(_describe(error) for error in invalid.errors())
+        raise InputError("The config was refused:\n" + "\n".join(f"  {fault}" for fault in faults)) from None
+
+
+def _describe(error: Mapping[str, Any]) -> str:
+    if error["type"] in ("extra_forbidden", "invalid_key"):
+        key = ".".join(str(part) for part in error["loc"][:-1] if not isinstance(part, int))
+        return _unknown(f"{key}.{error['loc'][-1]}".lstrip("."))
+    known = {part for key in _keys(Settings) for part in key.split(".")}
+    key = ".".join(part for part in error["loc"] if part in known)
+    if error["type"] == "value_error":
+        return f"{key}: {error['ctx']['error']}".lstrip(": ")
+    if error["type"] == "model_type":
+        return f"{key}: this is a section and takes keys of its own, not {error['input']!r}"
+    given = "" if error["type"] == "missing" else f", not {error['input']!r}"
+    return f"{key}: {error['msg'].replace('Input should', 'should')}{given}"
+
+
+def _unknown(key: str) -> str:
+    """Suggest the same name in another section, or else the nearest spelling."""
+    keys = list(_keys(Settings))
+    moved = [known for known in keys if known.split(".")[-1] == key.split(".")[-1]]
+    nearest = moved or difflib.get_close_matches(key, keys, n=1, cutoff=0.5)
+    return f"{key}: unknown key" + (f"; did you mean {' or '.join(nearest)}?" if nearest else "")
+
+
+def _keys(model: type[BaseModel]) -> Iterator[str]:
+    for name, field in model.model_fields.items():
+        yield name
+        for kind in (field.annotation, *get_args(field.annotation)):
+            if isinstance(kind, type) and issubclass(kind, BaseModel):
+                yield from (f"{name}.{key}" for key in _keys(kind))

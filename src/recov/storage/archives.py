@@ -1,0 +1,38 @@
+"""Named arrays in a versioned `.npz` file: fitted models, scores, diagnostics and checkpoints."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+
+from recov.errors import StoreError
+from recov.storage.atomic import replacing
+
+FORMAT_KEY = "recov_format"
+FORMAT_VERSION = 1
+
+
+def save(path: Path, arrays: Mapping[str, Any]) -> None:
+    versioned: dict[str, Any] = {FORMAT_KEY: FORMAT_VERSION, **arrays}
+    with replacing(path) as draft:
+        np.savez(draft, allow_pickle=False, **versioned)
+
+
+def load(path: Path, names: Iterable[str] | None = None) -> dict[str, Any]:
+    """Read the named arrays, or all. The zip checksums catch truncation and corruption."""
+    try:
+        with path.open("rb") as file:
+            stored = np.load(file, allow_pickle=False)
+            require_format(path, stored.get(FORMAT_KEY), FORMAT_VERSION)
+            return {name: stored[name] for name in names or stored if name != FORMAT_KEY}
+    except (BadZipFile, EOFError, FileNotFoundError, ValueError) as error:
+        raise StoreError(f"{path} is missing or damaged. Delete its folder and run again.") from error
+
+
+def require_format(path: Path, found: Any, supported: int) -> None:
+    if found is None:
+        raise StoreError(f"{path} was not written by recov: it has no format version.")
+    if found != supported:
+        raise StoreError(f"{path} has format version {found} and this recov reads {supported}. Upgrade recov.")

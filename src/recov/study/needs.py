@@ -1,0 +1,78 @@
+"""Memory and run time that a cluster should grant, estimated from the settings.
+
+The rates are those of a slow machine, about a fifth of a recent one, since a job that runs out is killed.
+"""
+
+import math
+
+from recov.settings.study import Settings
+from recov.study.tasks import Needs
+
+BASE_MB, BASE_MINUTES = 1500, 10
+CPU_FLOPS, GPU_FLOPS, GPU_FLOAT64_FLOPS = 8e9, 1e12, 2e11
+GPU_SECONDS_A_STEP = 2e-3
+SITE_STEPS_A_SECOND, VALUES_A_SECOND = 2e7, 2e6
+
+
+def simulation(settings: Settings) -> Needs:
+    run = settings.simulation
+    steps = run.members * (run.burn_in + run.length * run.stride)
+    return _needs(settings, 0, steps * run.sites / SITE_STEPS_A_SECOND)
+
+
+def reading(settings: Settings) -> Needs:
+    """For a job that reads a trajectory and may hold its blocks."""
+    values = settings.simulation.snapshots * settings.simulation.sites
+    return _needs(settings, 4 * _block_values(settings), values / VALUES_A_SECOND)
+
+
+def raw_steps(settings: Settings, duration: float, vectors: int = 1) -> Needs:
+    run = settings.simulation
+    return _needs(settings, 2**29, 10 * vectors * duration / run.time_step * run.sites / SITE_STEPS_A_SECOND)
+
+
+def fit(settings: Settings, estimator: str, *, on_gpu: bool) -> Needs:
+    sites, blocks = settings.simulation.sites, settings.blocks
+    memory = 16 * _block_values(settings) + 8000 * sites**2
+    if estimator == "mlp":
+        mlp = settings.mlp
+        steps = mlp.steps
+        flops = 12 * sites * mlp.width * (steps * mlp.batch_size + 3 * mlp.lbfgs_iterations * blocks.fitting)
+    elif estimator == "equivariant":
+        net = settings.equivariant
+        steps = net.steps
+        a_row = net.layers * sites * (4 * net.width * (3 * net.width + 16) + 6 * sites)
+        flops = a_row * (3 * steps * net.batch_size + sites // 2 * (blocks.validation + blocks.test))
+        memory += 100 * net.batch_size * sites * net.width * net.layers
+    else:
+        terms = sites + settings.triad.cubic_terms * (estimator == "triad")
+        flops = 4 * terms**2 * _block_values(settings) // (sites if estimator == "linear" else 2)
+        return _needs(settings, memory, flops / CPU_FLOPS)._replace(threads=settings.threads)
+    seconds = flops / GPU_FLOPS + steps * GPU_SECONDS_A_STEP if on_gpu else flops / CPU_FLOPS
+    return _on_device(settings, _needs(settings, memory, seconds))
+
+
+def rff(settings: Settings, cells: int, *, on_gpu: bool) -> Needs:
+    check = settings.diagnostics.rff
+    rows, probes = min(check.rows, settings.blocks.test), max(check.probes)
+    flops = 2 * rows * probes * (probes + 2 * check.draws) + check.folds * len(check.penalties) * probes**3 / 3
+    seconds = cells * len(check.lengthscales) * flops / (GPU_FLOAT64_FLOPS if on_gpu else CPU_FLOPS)
+    gram = 4 * probes * (probes + 2000)
+    memory = 3 * gram + min(check.folds * gram, 5 * 2**30) + 4 * rows * check.draws + 2**16 * probes
+    return _on_device(settings, _needs(settings, memory, seconds))
+
+
+def _block_values(settings: Settings) -> int:
+    return sum(settings.blocks.model_dump().values()) * settings.simulation.sites
+
+
+def _needs(settings: Settings, memory: float, seconds: float) -> Needs:
+    megabytes, minutes = BASE_MB + math.ceil(memory / 1e6), BASE_MINUTES + math.ceil(seconds / 60)
+    return Needs(megabytes, minutes, checkpoint_seconds=settings.checkpoint_seconds)
+
+
+def _on_device(settings: Settings, needs: Needs) -> Needs:
+    host_side_of_cuda = 2500 * (settings.device != "cpu")
+    return needs._replace(
+        threads=settings.threads, device=settings.device, memory_mb=needs.memory_mb + host_side_of_cuda
+    )

@@ -1,0 +1,50 @@
+"""Advance any system in float64 and sample its trajectory."""
+
+from functools import partial
+from typing import Protocol
+
+import jax
+import numpy as np
+
+MEMBERS_AT_ONCE = 64
+"""Members advanced together: few enough that a step's stages stay in a core's cache."""
+
+
+class System(Protocol):
+    """A hashable description of a time-stepping scheme on (sites, members) states."""
+
+    @property
+    def time_step(self) -> float: ...
+
+    def step(self, x: jax.Array) -> jax.Array: ...
+
+    def require_finite(self, states: np.ndarray | jax.Array) -> None: ...
+
+
+def sample(system: System, state: np.ndarray, *, count: int, stride: int) -> np.ndarray:
+    """(sites, members) -> (members, count, sites): the state after every `stride` steps."""
+    groups = np.array_split(state, -(-state.shape[1] // MEMBERS_AT_ONCE), axis=1)
+    with jax.enable_x64(True):
+        runs = [np.asarray(_scan(system, group, count, stride)).transpose(2, 0, 1) for group in groups]
+    snapshots = np.concatenate(runs)
+    system.require_finite(snapshots)
+    return snapshots
+
+
+def last_state(snapshots: np.ndarray) -> np.ndarray:
+    """The (sites, members) state from which `sample` continues these snapshots."""
+    return snapshots[:, -1].T
+
+
+def advance(system: System, state: np.ndarray, steps: int) -> np.ndarray:
+    """The (sites, members) state `steps` steps later."""
+    return last_state(sample(system, state, count=1, stride=steps))
+
+
+@partial(jax.jit, static_argnames=("system", "count"))
+def _scan(system: System, state: jax.Array, count: int, stride: int) -> jax.Array:
+    def next_snapshot(x: jax.Array, _: None) -> tuple[jax.Array, jax.Array]:
+        x = jax.lax.fori_loop(0, stride, lambda _, x: system.step(x), x)
+        return x, x
+
+    return jax.lax.scan(next_snapshot, state, length=count)[1]

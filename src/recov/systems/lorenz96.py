@@ -1,0 +1,61 @@
+"""The Lorenz-96 system (Eq. 11) and its RK4 step.
+
+States are (sites, members): with sites first, a neighbour is a contiguous slice and the
+arithmetic vectorises over members.
+"""
+
+from dataclasses import dataclass
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from recov.errors import BlowUpError
+
+
+@dataclass(frozen=True)
+class Lorenz96:
+    sites: int
+    forcing: float
+    time_step: float
+
+    def tendency(self, x: jax.Array) -> jax.Array:
+        """dx/dt at every site."""
+        return self._interior_tendency(_with_halo(x, 2, 1))
+
+    def step(self, x: jax.Array) -> jax.Array:
+        """One RK4 step. A single wide halo serves all four stages, each of which uses up 2 + 1 rows."""
+        dt = self.time_step
+        keep = jax.lax.optimization_barrier  # or XLA recomputes a stage in each of its consumers
+        wide = _with_halo(x, 8, 4)
+        k1 = keep(self._interior_tendency(wide))
+        k2 = keep(self._interior_tendency(wide[2:-1] + dt / 2 * k1))
+        k3 = keep(self._interior_tendency(wide[4:-2] + dt / 2 * k2))
+        k4 = self._interior_tendency(wide[6:-3] + dt * k3)
+        return x + dt / 6 * (k1[6:-3] + 2 * (k2[4:-2] + k3[2:-1]) + k4)
+
+    def start(self, kind: str, members: int, seed: int) -> np.ndarray:
+        """`random`: independent N(0, 1) values. `paper`: x = F with x₁ raised by 0.01 (Eq. 13)."""
+        if kind == "random":
+            return np.random.default_rng(seed).normal(size=(members, self.sites)).T
+        x = np.full((self.sites, members), float(self.forcing))
+        x[0] += 0.01
+        return x
+
+    def require_finite(self, states: np.ndarray | jax.Array) -> None:
+        if not np.isfinite(states).all():
+            raise BlowUpError(
+                f"Lorenz-96 blew up at F = {self.forcing:g} with a time step of {self.time_step:g}. "
+                "Halve simulation.time_step and double simulation.stride and simulation.burn_in, "
+                "which keeps the sampling interval."
+            )
+
+    def _interior_tendency(self, x: jax.Array) -> jax.Array:
+        """Eq. 11 at all rows but the first two and the last."""
+        return (x[3:] - x[:-3]) * x[1:-2] - x[2:-1] + self.forcing
+
+
+def _with_halo(x: jax.Array, left: int, right: int) -> jax.Array:
+    """Extend periodically along the sites, also where the halo is wider than the ring."""
+    ring = jnp.concatenate([x] * -(-left // len(x)))
+    return jnp.concatenate([ring[-left:], x, ring[:right]])

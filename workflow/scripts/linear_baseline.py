@@ -1,0 +1,14 @@
+from recov.progress import Monitor
+from recov.storage import models
+from recov.study import gather
+from recov.study.job import Job
+from recov.tables.refits import linear_baseline
+
+
+def main(job: Job, monitor: Monitor) -> None:
+    calibration = {
+        gather.dataset(folder): models.load(folder / models.NAME).model["calibration"] for folder in job.inputs["fits"]
+    }
+    results = gather.results(job)
+    cells = list(map(tuple, job.settings["cells"]))
+    results.write_tables(linear_baseline=linear_baseline(results.read_table("maps"), calibration, cells))

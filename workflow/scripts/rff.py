@@ -1,0 +1,15 @@
+from recov.diagnostics.rff.cells import check_cells
+from recov.progress import Monitor
+from recov.scores import Scores
+from recov.storage import archives, blocks, models, outcomes
+from recov.study.job import MEASURED, Job
+
+
+def main(job: Job, monitor: Monitor) -> None:
+    settings, found = job.settings, {}
+    scores = outcomes.load(job.input("fit") / outcomes.NAME)
+    if isinstance(scores, Scores):  # a failed fit has no residual
+        predict = models.load(job.input("fit") / models.NAME).predict
+        test = blocks.load_test(job.input("blocks") / blocks.NAME)[: settings["rows"]]
+        found = check_cells(predict, scores, test, settings["cells"], settings["options"], monitor)
+    archives.save(job.folder / MEASURED, found)
