@@ -100,13 +100,13 @@ diagnostics:
   # Table 1 and Figure 5.
   decorrelation:
     # Time units, over all members, of a separate run that is kept at every step.
-    duration: 12800.0
+    duration: 25000.0
     # In time units. A decorrelation time that is not reached by then is left empty.
     longest_lag: 6.0
   # The Lyapunov spectrum and the Kaplan–Yorke dimension.
   lyapunov:
     # Time units over which growth rates are averaged.
-    duration: 500.0
+    duration: 2000.0
   # The residual check by random Fourier features (Table 2).
   rff:
     # Whose residuals to check, of those that are run.

@@ -14,7 +14,7 @@ from pathlib import Path
 from recov.errors import DeviceError
 
 NO_GPU = (
-    "device is gpu, but JAX has no GPU here. It needs an NVIDIA driver and the CUDA extra: "
+    "A GPU was asked for, but JAX has none here. It needs an NVIDIA driver and the CUDA extra: "
     "`make run EXTRA=cuda12` or `uv sync --extra cuda12` (cuda13 for CUDA 13), or envs/cuda.yaml. "
     "Set device to cpu or auto to run without one."
 )
@@ -75,19 +75,18 @@ def _free_gpu(gpus: list[str]) -> Iterator[None]:
     if len(gpus) == 1 and "SLURM_JOB_ID" in os.environ:  # Slurm's own assignment
         yield
         return
-    from filelock import FileLock, Timeout
+    import fcntl  # JAX has CUDA on Linux alone
 
     for gpu in itertools.cycle(gpus):
-        lock = FileLock(Path(tempfile.gettempdir(), f"recov-{os.getuid()}-gpu-{gpu.replace('/', '-')}.lock"))
-        try:
-            held = lock.acquire(blocking=False)
-        except Timeout:
-            time.sleep(0.1)
-            continue
-        with held:
+        with Path(tempfile.gettempdir(), f"recov-{os.getuid()}-gpu-{gpu.replace('/', '-')}.lock").open("a") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                time.sleep(0.1)
+                continue
             os.environ["CUDA_VISIBLE_DEVICES"] = gpu
             yield
-        return
+            return
 
 
 def _output(*command: str) -> str:

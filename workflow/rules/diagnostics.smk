@@ -1,6 +1,17 @@
 # How far to trust the maps.
 
 
+localrules:
+    thirds,
+    rff_tables,
+    saturation,
+    challenger,
+    linear_baseline,
+    triads,
+    robustness_table,
+    report,
+
+
 use rule simulate as stationarity with:
     output:
         "results/store/stationarity/{job}/record.json",

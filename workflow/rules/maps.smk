@@ -1,6 +1,12 @@
 # Outputs with fixed names. They are quick to make, so they stay on the machine that runs Snakemake.
 
 
+localrules:
+    map_tables,
+    map_figures,
+    dynamics,
+
+
 rule map_tables:
     input:
         study.inputs_of("map_tables"),
@@ -9,7 +15,6 @@ rule map_tables:
     log:
         "results/store/published/map_tables/log.txt",
     priority: 100
-    localrule: True
     conda:
         study.environment
     params:

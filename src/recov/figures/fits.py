@@ -2,7 +2,7 @@
 
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import EngFormatter, NullLocator, PercentFormatter
 
 from recov.figures import panels
 
@@ -17,15 +17,14 @@ def saturation(table: pd.DataFrame) -> Figure:
     k, k_cut = max(zip(table["k"], table["k_cut"], strict=True))
     table = table[(table["k"] == k) & (table["k_cut"] == k_cut)].sort_values(["F", "value"])
     groups = table.groupby(["estimator", "varied"])
-    figure, grid = panels.panels(len(groups), columns=3)
+    figure, grid = panels.panels(len(groups), columns=3, sharey=True)
     colours = panels.colours(table)
     for axes, ((estimator, varied), group) in zip(grid, groups, strict=True):
         for title, rows in panels.by_dataset(group):
             axes.semilogx(rows["value"], rows["R"], "o-", markersize=4, color=colours[title], label=title)
             axes.fill_between(rows["value"], rows["R_low"], rows["R_high"], color=colours[title], alpha=0.2, lw=0)
-        narrow = group["value"].max() < 100 * group["value"].min()
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if narrow else (1,)))
-        axes.xaxis.set(major_formatter=EngFormatter(sep=""), minor_formatter=NullFormatter())
+        axes.xaxis.set(major_formatter=EngFormatter(sep=""), minor_locator=NullLocator())
+        axes.set_xticks([float(f"{value:.3g}") for value in group["value"].unique()])
         axes.set(title=estimator, xlabel=VARIED[str(varied)])
     figure.supylabel(f"{panels.SCORE}({k} | {k_cut})", fontsize="medium")
     panels.shared_legend(figure)

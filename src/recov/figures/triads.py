@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from recov.figures import panels
 
@@ -24,7 +25,7 @@ def triad_shares(triads: pd.DataFrame, degrees: pd.DataFrame) -> Figure:
         mesh = axes.pcolormesh(shares.columns, shares.index, shares, norm=norm, cmap="viridis")
         axes.set(title=title, xlabel="Larger leg $p$ of $p + q ≡ k$", ylabel="Target mode $k$")
         panels.whole_ticks(axes)
-    figure.colorbar(mesh, ax=grid[:count], label="Share of the mode's variance", pad=0.01)
+    figure.colorbar(mesh, ax=grid[:count], label="Share of the mode's variance", pad=0.01, ticks=MaxNLocator(4))
     for axes, (_, rows) in zip(grid[count:], panels.by_dataset(degrees[degrees["k"] == top]), strict=True):
         axes.plot(rows["k_cut"], rows["R_best"], "o-", markersize=3, label="best")
         axes.plot(rows["k_cut"], rows["quadratic_share"], "o-", markersize=3, label="Quadratic triads")

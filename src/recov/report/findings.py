@@ -13,6 +13,7 @@ Tables = Mapping[str, pd.DataFrame]
 
 NEARLY_ALL = 0.9
 NEAR_ACCESS = 2
+FEWEST_ONSETS = 3
 
 
 class Finding(NamedTuple):
@@ -60,7 +61,9 @@ def against_the_paper(tables: Tables) -> Iterator[Finding]:
     if not means.empty:
         pairs = (f"{row.value:.3f} against {row.published:.3f} at F = {row.F:g}" for row in means.itertuples())
         evidence += f" The map mean is {listed(pairs)}."
-    answer = f"Higher on {(lead > 0).sum()} of the {len(cells)} published cells."
+    bounds = cells.merge(best_rows(tables["maps"]), on=["dataset", "k", "k_cut"])
+    above, below = (bounds["R_low"] > bounds["published"]).sum(), (bounds["R_high"] < bounds["published"]).sum()
+    answer = f"Of {len(cells)} published cells, our interval lies above {above} and below {below}."
     yield Finding("How do the scores compare with the paper's?", answer, evidence)
 
 
@@ -89,21 +92,28 @@ def high_mode_band(tables: Tables) -> Iterator[Finding]:
 
 
 def onset_scale(tables: Tables) -> Iterator[Finding]:
-    """It holds if two thirds of the modes that pass the lowest threshold do so near ⌈k/2⌉."""
+    """It holds if two thirds of the modes that pass the lowest threshold do so near ⌈k/2⌉, and only
+    loosely if the onset rises with k at under half that line's rate.
+    """
     onset = best_rows(tables["onset"]).dropna(subset="k_cut_req")
-    verdicts, parts = {}, []
+    verdicts, parts, slopes = {}, [], []
     for title, rows in by_dataset(onset[onset["threshold"] == onset["threshold"].min()]):
-        offset = rows["k_cut_req"] - rows["triad_access"]
-        near = (offset.abs() <= NEAR_ACCESS).sum()
-        verdicts[title] = 3 * near >= 2 * len(rows)
-        parts.append(f"{near} of {len(rows)} at {title} ({(offset < 0).sum()} below it)")
+        if len(rows) >= FEWEST_ONSETS:
+            offset = rows["k_cut_req"] - rows["triad_access"]
+            near = (offset.abs() <= NEAR_ACCESS).sum()
+            verdicts[title] = 3 * near >= 2 * len(rows)
+            slopes.append(rows["k_cut_req"].cov(rows["k"]) / rows["k"].var())
+            parts.append(f"{near} of {len(rows)} at {title} ({(offset < 0).sum()} below it)")
     if verdicts:
         evidence = (
             f"Of the modes whose score passes {onset['threshold'].min():g}, those that do so within {NEAR_ACCESS} "
-            f"of ⌈k/2⌉ number {listed(parts)}. No quadratic triad reaches k below that cutoff, so an earlier "
-            "onset comes from higher-order dependence."
+            f"of ⌈k/2⌉ number {listed(parts)}. The onset rises by {listed(f'{slope:z.2f}' for slope in slopes)} "
+            "a mode, where ⌈k/2⌉ rises by 0.5. No quadratic triad reaches k below that cutoff, so an earlier "
+            "onset comes from other dependence."
         )
-        yield Finding("Does recoverability set in near ⌈k/2⌉?", _verdict(verdicts), evidence)
+        flat = any(verdicts.values()) and max(slopes) < 0.25
+        answer = "Only loosely: the onset is much flatter than that line." if flat else _verdict(verdicts)
+        yield Finding("Does recoverability set in near ⌈k/2⌉?", answer, evidence)
 
 
 def fall_with_forcing(tables: Tables) -> Iterator[Finding]:

@@ -15,6 +15,7 @@ from recov.storage.atomic import write_text
 from recov.storage.results import Results
 
 MOST_ROWS_SHOWN = 1000
+PIXELS_AN_INCH = 85
 
 SECTIONS = {
     "Findings": [
@@ -55,6 +56,7 @@ def write_report(
             for name, words in TABLES.items()
             if len(tables.get(name, ()))
         ],
+        zoom=round(PIXELS_AN_INCH / results.dpi, 3),
         most_rows=MOST_ROWS_SHOWN,
         settings=resolved,
         machines=Counter((record["device"], tuple(record["versions"].items())) for record in records),

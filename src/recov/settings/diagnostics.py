@@ -4,18 +4,18 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from recov.settings.fields import Cells, Count, EstimatorName, Forcings, Positive, Section, SetOf, Share, Whole
+from recov.settings.fields import Cells, Count, EstimatorName, Forcings, Positive, Section, SetOf, Share, Whole, WordOr
 
 
 class Decorrelation(Section):
-    duration: Annotated[Positive, Field(le=1e7)] = 12_800.0
+    duration: Annotated[Positive, Field(le=1e7)] = 25_000.0
     """Time units, over all members, of a separate run that is kept at every step."""
     longest_lag: Annotated[Positive, Field(le=1000)] = 6.0
     """In time units. A decorrelation time that is not reached by then is left empty."""
 
 
 class Lyapunov(Section):
-    duration: Annotated[Positive, Field(le=1e6)] = 500.0
+    duration: Annotated[Positive, Field(le=1e6)] = 2000.0
     """Time units over which growth rates are averaged."""
 
 
@@ -36,7 +36,7 @@ class Rff(Section):
     """Draws of the multiplier bootstrap."""
     alpha: Share = 0.05
     """The chance that noise alone makes any probe of one setting significant."""
-    block_rows: Literal["auto"] | Count = "auto"
+    block_rows: WordOr[Literal["auto"], Count] = "auto"
     """Rows that share a multiplier. `auto` follows the residual's memory; 1 is the paper's test."""
 
 

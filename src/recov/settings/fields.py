@@ -2,8 +2,9 @@
 
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag
 
+Word = TypeVar("Word")
 Item = TypeVar("Item")
 
 
@@ -21,6 +22,10 @@ def _as_number(value: Any) -> Any:
         return float(value) if isinstance(value, str) and not value.isdecimal() else value
     except ValueError:
         return value
+
+
+def _word_or_value(value: Any) -> str:
+    return "word" if isinstance(value, str) and value[:1].isalpha() else "value"
 
 
 def _as_list(value: Any) -> Any:
@@ -48,6 +53,9 @@ Count = Annotated[Whole, Field(ge=1)]
 SetOf = Annotated[list[Item], BeforeValidator(_as_list), AfterValidator(_in_order)]
 """A list whose order and repeats mean nothing. One bare value stands for a list of one."""
 
-Cells = Literal["representative", "all"] | SetOf[Annotated[tuple[Whole, Whole], AfterValidator(_admissible)]]
-Forcings = Literal["all"] | SetOf[Number]
+WordOr = Annotated[Annotated[Word, Tag("word")] | Annotated[Item, Tag("value")], Discriminator(_word_or_value)]
+"""A keyword or a value. A fault is reported against the one that was meant, not both."""
+
+Cells = WordOr[Literal["representative", "all"], SetOf[Annotated[tuple[Whole, Whole], AfterValidator(_admissible)]]]
+Forcings = WordOr[Literal["all"], SetOf[Number]]
 EstimatorName = Literal["linear", "triad", "equivariant", "mlp"]

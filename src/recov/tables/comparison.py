@@ -24,7 +24,8 @@ def paper_comparison(
         [
             scores[scores["estimator"] != "linear"].assign(quantity="R"),
             scores[scores["estimator"] == "linear"].assign(quantity="R_linear"),
-            *(_long(wide) for wide in (summary, monotonicity, times.assign(estimator=np.nan))),
+            *(_long(wide[wide["estimator"] != "linear"]) for wide in (summary, monotonicity)),
+            _long(times.assign(estimator=np.nan)),
         ]
     )
     on_the_papers_ring = decorrelation.loc[decorrelation["sites"] == PUBLISHED_SITES, "dataset"]

@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from fields import planted_triad
+
+from recov.blocks import split
+from recov.cells import all_cells, triad_access
+from recov.diagnostics import attribution, decorrelation, lyapunov, stationarity
+from recov.fitting import fit_and_score
+from recov.systems.integration import advance
+from recov.systems.lorenz96 import Lorenz96
+
+SYSTEM = Lorenz96(40, 8.0, 0.01)
+
+
+def test_decorrelation_times_of_closed_forms():
+    lags = 0.001 * np.arange(3000)
+    tau_e, tau_int = decorrelation.decorrelation_times(np.c_[np.cos(2 * lags), np.exp(-lags / 0.5)], 0.001)
+    np.testing.assert_allclose(tau_e, [np.arccos(1 / np.e) / 2, 0.5], atol=0.0015)
+    assert tau_int[0] == pytest.approx(1, abs=0.002)
+    assert np.isnan(tau_int[1])  # it never reaches zero
+
+
+def test_table_1_and_the_mode_that_it_left_out():
+    state = advance(SYSTEM, SYSTEM.start("random", 64, 0), 2000)
+    rho = decorrelation.mode_autocorrelation(SYSTEM, state, steps=1_000_000, lags=400)
+    tau_e, tau_int = decorrelation.decorrelation_times(rho, 0.01)
+    assert tau_e[::5].max() == pytest.approx(0.40, abs=0.02)
+    assert tau_int[::5].max() == pytest.approx(0.681, rel=0.05)
+    assert np.argmax(tau_int) == 13 and tau_int[13] > 1
+
+
+def test_lyapunov_spectrum():
+    exponents = lyapunov.spectrum(SYSTEM, advance(SYSTEM, SYSTEM.start("random", 1, 0), 2000), steps=50_000)
+    assert exponents[0] == pytest.approx(1.66, abs=0.1)
+    assert exponents.sum() == pytest.approx(-40, abs=0.01)
+    assert lyapunov.kaplan_yorke(exponents) == pytest.approx(27.0, abs=0.3)
+
+
+@pytest.mark.parametrize(("exponents", "dimension"), [([0.9, 0, -14.4], 2.0625), ([-1, -2], 0), ([2, -1], 2)])
+def test_kaplan_yorke(exponents, dimension):
+    assert lyapunov.kaplan_yorke(np.array(exponents)) == pytest.approx(dimension)
+
+
+def test_thirds_show_a_change_in_variance(monkeypatch):
+    monkeypatch.setattr("recov.blocks.VALUES_AT_ONCE", 7000)
+    runs = np.random.default_rng(0).normal(size=(4, 3000, 6))
+    runs[:, 2000:] *= 1.5
+    found = stationarity.by_thirds(runs)
+    np.testing.assert_allclose(found["power"], np.outer([1, 1, 2.25], np.ones(4)), rtol=0.08)
+    expected = np.histogram(runs[:, 2000:], found["edges"])[0] / (24_000 * np.diff(found["edges"]))
+    np.testing.assert_allclose(found["density"][2], expected)
+
+
+def test_attribution_names_the_planted_triad():
+    blocks = split(planted_triad(30_000, 16, 0.5)[None], fitting=15_000, validation=4000, test=10_000)
+    model, scores = fit_and_score("triad", {"cubic_terms": 48}, blocks, all_cells(16))
+    terms = attribution.term_shares(model, blocks.test)
+    top = np.argmax(terms["share"])
+    assert [terms[name][top] for name in ("k", "degree", "p", "q")] == [5, 2, 2, 3]
+    assert terms["share"][top] == pytest.approx(0.5, abs=0.02)
+    sums = [terms["share"][(terms["k"] == k) & (terms["k_cut"] == k_cut)].sum() for k, k_cut in scores.cells]
+    np.testing.assert_allclose(sums, scores.test, atol=1e-3)
+    assert np.all((terms["k_cut"] >= triad_access(terms["k"]))[terms["degree"] == 2])

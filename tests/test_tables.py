@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+from fields import autoregressive
+
+from recov.bootstrap import Bootstrap
+from recov.cells import all_cells
+from recov.scores import Failure, Scores, score
+from recov.tables import Dataset
+from recov.tables.maps import map_tables
+from recov.tables.residuals import challenger
+from recov.tables.scored import Scored
+
+DATASET, CELLS, BOOTSTRAP = Dataset("toy", 8.0), all_cells(6), Bootstrap(400, 0)
+
+
+def scores_of(test, validation=None, cells=CELLS):
+    error = np.outer(1 - np.array(test), np.ones(10))
+    return Scores(np.array(cells), np.array(validation or test), error, np.ones_like(error))
+
+
+def tables_of(*outcomes):
+    return map_tables([Scored(DATASET, CELLS, outcomes)], BOOTSTRAP, [0.05])
+
+
+def test_summaries_of_a_small_map():
+    tables = tables_of(("triad", scores_of([-0.01, 0.3, 0.1, 0.0, 0.06, 0.5])))
+    summary, drops = (tables[name].set_index("estimator").loc["best"] for name in ("summary", "monotonicity"))
+    assert list(summary[["R_max", "M", "A_0.2"]]) == pytest.approx([0.5, 0.95 / 6, 2 / 6])
+    assert list(drops["N_adj":]) == pytest.approx([3, 1, 1 / 3, 0.2, 0.2 / 3])
+    onset = tables["onset"].query("estimator == 'best'")
+    np.testing.assert_array_equal(onset[["k_cut_req", "triad_access"]], [[np.nan, 1], [0, 1], [1, 2]])
+    assert tables["maps"]["R"].min() == pytest.approx(-0.01)
+
+
+def test_best_is_chosen_on_validation_and_never_on_test():
+    lucky = scores_of([0.9], validation=[0.1], cells=[(3, 2)])
+    sound = scores_of([0.2], validation=[0.8], cells=[(2, 1)])
+    tables = tables_of(("mlp", lucky), ("triad", scores_of([0.4] * 6)), ("mlp", sound))
+    best = tables["maps"].query("estimator == 'best'")
+    assert list(best["R"]) == pytest.approx([0.4, 0.4, 0.2, 0.4, 0.4, 0.4])
+    assert list(best["chosen"]) == ["triad", "triad", "mlp", "triad", "triad", "triad"]
+    assert list(tables["summary"]["estimator"]) == ["triad", "best"]
+
+
+def test_a_failed_fit_has_a_note_and_no_number():
+    maps = tables_of(("mlp", Failure(np.array([(3, 2)]), "failed: why")))["maps"]
+    assert maps[["R", "R_low", "R_high"]].isna().all(axis=None)
+    assert list(maps["note"]) == ["failed: why"]
+
+
+def test_intervals_cover_a_known_skill_on_correlated_rows():
+    covered = 0
+    for seed in range(200):
+        seen, noise = autoregressive((8000, 2), 0.8, seed).T
+        block = np.c_[seen, (seen + noise) / 2].astype(np.float32)
+        found = score(lambda observed, _: [observed / 2], [(1, 0)], block, block, memory=9)
+        low, high = BOOTSTRAP.interval(found.error, found.spread)[:, 0]
+        covered += low < 0.5 < high
+    assert 180 <= covered <= 198
+
+
+def test_challenger_share_is_paired():
+    held = scores_of([0.5] * 6)._replace(error=np.random.default_rng(0).uniform(0.1, 0.9, (6, 10)))
+    rival = Scores(held.cells[4:], held.validation[4:], held.error[4:] * [[0.995], [0.3]], held.spread[4:])
+    table = challenger([(DATASET, "mlp", held, "equivariant", rival)], BOOTSTRAP, 0.01)
+    np.testing.assert_allclose(table[["residual_explained", "low", "high"]], [[0.005] * 3, [0.7] * 3])
+    assert list(table["structure_remains"]) == [False, True]

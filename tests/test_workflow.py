@@ -1,0 +1,121 @@
+import os
+import re
+
+import numpy as np
+import pytest
+import xarray
+import yaml
+from studies import ROOT, SMOKE, TINY, Study
+
+COLUMNS = {
+    "maps": "observation target estimator k k_cut R R_low R_high",
+    "summary": "estimator R_max M A_0.2",
+    "onset": "estimator threshold k k_cut_req low high triad_access",
+    "monotonicity": "estimator N_adj N_viol f_viol V_max V_avg",
+    "decorrelation": "k tau_e tau_int",
+    "rff": "estimator k k_cut R mean_residual_re mean_residual_im max_significant max_e_joint structure_remains",
+    "challenger": "estimator challenger k k_cut residual_explained low high structure_remains",
+    "saturation": "estimator k k_cut varied value R",
+    "linear_baseline": "k k_cut R_linear_calibration R_linear_test R_mlp gap",
+    "lyapunov": "lambda_1 exponent_sum kaplan_yorke",
+    "paper_comparison": "quantity k k_cut published estimator value",
+    "triads": "k k_cut degree p q share",
+    "robustness": "estimator k k_cut seed_std R_half_step change",
+}
+
+
+@pytest.fixture(scope="module")
+def smoke(tmp_path_factory):
+    study = Study(tmp_path_factory.mktemp("smoke") / "a study's folder", SMOKE, "all robustness")
+    study.jobs = study.run()
+    study.first_output = study.output
+    return study
+
+
+def test_the_smoke_study_runs_every_rule(smoke):
+    source = "".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk"))
+    rules = set(re.findall(r"^(?:use rule \w+ as|rule) (\w+)", source, re.MULTILINE))
+    assert rules - set(smoke.jobs) <= {"unused", "clear_unused", "read_data"}
+    assert "estimated lower bound" in smoke.first_output and str(smoke.results / "figures") in smoke.first_output
+    assert smoke.run() == {}
+
+
+@pytest.mark.parametrize("name", COLUMNS)
+def test_tables_have_their_columns(smoke, name):
+    table = smoke.table(name)
+    assert list(table.columns[:2]) == ["dataset", "F"] and set(table.columns) >= set(COLUMNS[name].split())
+    assert set(table["dataset"]) == {"lorenz96_F8"}
+
+
+def test_scores_are_sensible(smoke):
+    maps = smoke.table("maps")
+    assert maps["estimator"].value_counts().to_dict() == dict.fromkeys(
+        ["best", "equivariant", "linear", "triad"], 210
+    ) | {"mlp": 1}
+    assert ((maps["R_low"] <= maps["R"]) & (maps["R"] <= maps["R_high"])).all()
+    top = maps.query("k_cut == 19").set_index("estimator")["R"]
+    assert top["best"] > 0.55 and abs(top["linear"]) < 0.02
+    [flagged] = smoke.table("challenger").query("estimator == 'mlp'").itertuples()
+    assert flagged.structure_remains
+    assert flagged.residual_explained == pytest.approx(1 - (1 - top["equivariant"]) / (1 - top["mlp"]))
+    compared = smoke.table("paper_comparison").query("quantity == 'R' and k == 20 and estimator == 'best'")
+    assert compared[["published", "value"]].to_numpy().tolist() == [[0.8485, top["best"]]]
+
+
+def test_xarray_reads_the_trajectory(smoke):
+    stores = [xarray.open_zarr(folder / "trajectory.zarr") for folder in smoke.folders("simulate")]
+    for store in stores:
+        assert dict(store["x"].sizes) == {"member": 12, "time": 1000, "site": 40}
+        assert float(store["x"].std()) == pytest.approx(3.64, abs=0.03)
+        np.testing.assert_allclose(store["time"][:2], [1, 2])
+    assert {store.attrs["system"]["time_step"] for store in stores} == {0.01, 0.005}
+
+
+def test_the_report_is_self_contained(smoke):
+    page = (smoke.results / "report.html").read_text(encoding="utf-8")
+    assert not re.search(r'(src|href)="(?!data:|#)', page)
+    assert page.count("<img") == len(list(smoke.results.glob("figures/*.png"))) - 1  # robustness is apart
+    assert page.index("Findings") < page.index("<img") < page.index("<table") < page.index("jaxlib")
+    assert f"{smoke.table('summary').set_index('estimator').loc['best', 'M']:.3f} against 0.137" in page
+    assert not re.search(r"\b(converged|nan)\b", re.sub(r'"data:[^"]*"', "", page))
+    assert yaml.safe_load((smoke.results / "settings.yaml").read_text())["mlp"]["steps"] == SMOKE["mlp"]["steps"]
+
+
+def test_each_result_records_how_it_was_made(smoke):
+    [record] = smoke.records("mlp")
+    assert (record["device"], record["threads"], record["settings"]["options"]["seed"]) == ("cpu", 1, 0)
+    assert record["versions"]["numpy"] == np.__version__
+
+
+def test_the_paper_config_plans_840_mlp_jobs(tmp_path):
+    paper = Study(tmp_path, yaml.safe_load((ROOT / "config/paper.yaml").read_text()), "all")
+    paper.run({}, "--dry-run", "--quiet", "rules")
+    assert re.search(r"^mlp +840$", paper.output, re.MULTILINE)
+
+
+def test_a_study_whose_only_fit_diverges_reports_that(tmp_path):
+    study = Study(tmp_path, SMOKE, "all")
+    study.run({"estimators": ["mlp"], "mlp": {"learning_rate": 1e9}, "diagnostics": {"saturation": []}})
+    assert study.table("maps")["R"].isna().all()
+    assert "diverged" in study.output and "diverged" in (study.results / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("changes", "arguments", "message"),
+    [
+        ({"mlp": {"step": 3}}, [], "mlp.step: unknown key; did you mean mlp.steps?"),
+        ({}, ["--config", "mlp={cells: [[3, 3]]}"], "mlp.cells: a cell is"),
+        ({"device": "gpu"}, [], "EXTRA=cuda12"),
+    ],
+)
+def test_refusals_come_before_any_job(tmp_path, monkeypatch, changes, arguments, message):
+    monkeypatch.setitem(os.environ, "CUDA_VISIBLE_DEVICES", "")
+    study = Study(tmp_path, TINY)
+    done = study.attempt(changes, *arguments)
+    assert done.returncode != 0 and message in done.stdout and "Traceback" not in done.stdout
+    assert study.folders("simulate") == []
+
+
+def test_a_blow_up_stops_the_run(tmp_path):
+    done = Study(tmp_path, TINY).attempt({"forcings": [500]})
+    assert done.returncode != 0 and "blew up at F = 500" in done.stdout and "Traceback" not in done.stdout
