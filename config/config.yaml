@@ -7,8 +7,13 @@ forcings: [8.0, 16.0, 32.0, 64.0]
 # Of the ensemble's starts, the training, the bootstrap and the probes.
 seed: 0
 
-# Which to fit. `best` is chosen among them, cell by cell.
-estimators: [equivariant, linear, mlp, triad]
+# Your own files, in place of Lorenz-96: {label: {files: [run1.nc, run2.nc]}}. An entry also takes variable,
+# time_axis, site_axis, slice and burn_in, as `recov map` does.
+data: {}
+
+# Which to fit; `best` is chosen among them, cell by cell. For Lorenz-96, `auto` is [equivariant, linear,
+# mlp, triad]. For your data it is [equivariant, triad], with dense and linear if shift symmetry is broken.
+estimators: auto
 
 # For networks and the RFF check. `auto` takes a GPU if there is one; `gpu` fails if not.
 device: auto
@@ -52,6 +57,8 @@ linear: {}
 triad:
   # A mode gets its cubic products up to the cutoff at which they would outnumber this. 0 for none.
   cubic_terms: 48
+  # Higher modes are skipped: the cost grows as the cube of this.
+  highest_mode: 64
 
 # One shift-equivariant network for all cells of a dataset.
 equivariant:
@@ -65,6 +72,17 @@ equivariant:
   batch_size: 40
   # The peak rate.
   learning_rate: 0.008
+
+# For your data: one network for dependence that breaks shift symmetry.
+dense:
+  # Units in each of its three layers.
+  width: 64
+  # AdamW steps.
+  steps: 8000
+  # Snapshots in a step.
+  batch_size: 256
+  # The peak rate.
+  learning_rate: 0.003
 
 # The paper's network, one for each cell.
 mlp:
@@ -102,7 +120,7 @@ diagnostics:
     # Time units, over all members, of a separate run that is kept at every step.
     duration: 25000.0
     # In time units. A decorrelation time that is not reached by then is left empty.
-    longest_lag: 6.0
+    longest_lag: 10.0
   # The Lyapunov spectrum and the Kaplan–Yorke dimension.
   lyapunov:
     # Time units over which growth rates are averaged.

@@ -22,7 +22,7 @@ def test_decorrelation_times_of_closed_forms():
 
 def test_table_1_and_the_mode_that_it_left_out():
     state = advance(SYSTEM, SYSTEM.start("random", 64, 0), 2000)
-    rho = decorrelation.mode_autocorrelation(SYSTEM, state, steps=1_000_000, lags=400)
+    rho = decorrelation.mode_autocorrelation(SYSTEM, state, steps=1_000_000, lags=1000)
     tau_e, tau_int = decorrelation.decorrelation_times(rho, 0.01)
     assert tau_e[::5].max() == pytest.approx(0.40, abs=0.02)
     assert tau_int[::5].max() == pytest.approx(0.681, rel=0.05)
@@ -53,7 +53,7 @@ def test_thirds_show_a_change_in_variance(monkeypatch):
 
 def test_attribution_names_the_planted_triad():
     blocks = split(planted_triad(30_000, 16, 0.5)[None], fitting=15_000, validation=4000, test=10_000)
-    model, scores = fit_and_score("triad", {"cubic_terms": 48}, blocks, all_cells(16))
+    model, scores = fit_and_score("triad", {"cubic_terms": 48, "highest_mode": 64}, blocks, all_cells(16))
     terms = attribution.term_shares(model, blocks.test)
     top = np.argmax(terms["share"])
     assert [terms[name][top] for name in ("k", "degree", "p", "q")] == [5, 2, 2, 3]

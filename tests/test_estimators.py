@@ -18,7 +18,7 @@ from recov.scores import Failure, residuals
 
 OPTIONS = {
     "linear": {},
-    "triad": {"cubic_terms": 48},
+    "triad": {"cubic_terms": 48, "highest_mode": 64},
     "equivariant": {"width": 12, "layers": 2, "steps": 1200, "batch_size": 40, "learning_rate": 8e-3, "seed": 0},
     "mlp": {
         "width": 64,

@@ -4,10 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from recov.api import inspect as inspect
+    from recov.api import recoverability_map as recoverability_map
     from recov.diagnostics.rff.check import residual_check as residual_check
     from recov.errors import RecovError as RecovError
+    from recov.storage.models import load_predictor as load_predictor
 
-_HOMES = {"RecovError": "errors", "residual_check": "diagnostics.rff.check"}
+_HOMES = {
+    "RecovError": "errors",
+    "inspect": "api",
+    "load_predictor": "storage.models",
+    "recoverability_map": "api",
+    "residual_check": "diagnostics.rff.check",
+}
 __all__ = sorted(_HOMES)
 
 

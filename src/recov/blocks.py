@@ -9,6 +9,7 @@ import numpy as np
 from recov import correlation, fourier
 from recov.errors import InputError
 from recov.layout import lay_out
+from recov.scores import FEWEST_BLOCKS
 
 VALUES_AT_ONCE = 2**21
 MEMORY_SAMPLE_ROWS = 32_768
@@ -30,6 +31,7 @@ class Scaling:
     """Per column: (coefficient − mean) / scale.
 
     A mode's two columns share one scale, so R is the same here as in the original units.
+    A mode that holds only round-off has scale 0, and its columns become 0.
     """
 
     mean: np.ndarray
@@ -38,7 +40,8 @@ class Scaling:
     def apply(self, coefficients: np.ndarray) -> np.ndarray:
         """Standardise leading columns in float64, and only then cast to float32."""
         columns = coefficients.shape[-1]
-        return ((coefficients - self.mean[:columns]) / self.scale[:columns]).astype(np.float32)
+        scale = np.where(self.scale > 0, self.scale, np.inf)[:columns]
+        return ((coefficients - self.mean[:columns]) / scale).astype(np.float32)
 
 
 class Blocks(NamedTuple):
@@ -49,7 +52,7 @@ class Blocks(NamedTuple):
     test: np.ndarray
     scaling: Scaling
     memory: float
-    """Of the slowest mode, in rows."""
+    """Of the slowest mode, in rows of the test block."""
 
 
 def split(runs: Runs, *, fitting: int, validation: int, test: int) -> Blocks:
@@ -57,6 +60,11 @@ def split(runs: Runs, *, fitting: int, validation: int, test: int) -> Blocks:
     members, length, _ = runs.shape
     sample_rows = min(fitting, MEMORY_SAMPLE_ROWS)
     memory = correlation.memory(fourier.modes(runs[: max(1, sample_rows // length), :sample_rows]))
+    if test < FEWEST_BLOCKS * memory:
+        raise InputError(
+            f"Too little data: the slowest mode stays correlated over {memory:.0f} snapshots, and blocks.test must be "
+            f"{FEWEST_BLOCKS} times that. Raise it or simulation.stride; at weak forcing the flow may not be chaotic."
+        )
     gap = correlation.rows_apart(memory)
     layout = lay_out([length] * members, fitting=fitting, validation=validation, test=test, gap=gap)
     scaling = _fit_scaling(runs, layout.fitting)

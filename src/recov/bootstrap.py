@@ -3,11 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtr, stdtrit
 
-from recov.errors import InputError
+CONFIDENCE = 0.95
 
-LEVELS = (0.025, 0.975)
-FEWEST_BLOCKS = 8
+
+def levels(blocks: int) -> tuple[float, float]:
+    """The quantiles that bound the interval. With few blocks they are wider, as Student's t is."""
+    tail = float(ndtr(np.sqrt(blocks / (blocks - 1)) * stdtrit(blocks - 1, (1 - CONFIDENCE) / 2)))
+    return tail, 1 - tail
 
 
 @dataclass(frozen=True)
@@ -20,14 +24,9 @@ class Bootstrap:
     def replicates(self, error: np.ndarray, reference: np.ndarray) -> np.ndarray:
         """(cells, blocks) sums -> (cells, draws) values of 1 − Σ error / Σ reference."""
         blocks = error.shape[1]
-        if blocks < FEWEST_BLOCKS:
-            raise InputError(
-                f"Too little data for an interval: the test block holds {blocks} independent stretches "
-                f"and {FEWEST_BLOCKS} are needed. Raise blocks.test or simulation.stride."
-            )
         counts = np.random.default_rng(self.seed).multinomial(blocks, [1 / blocks] * blocks, self.draws).T
         return 1 - (error @ counts) / (reference @ counts)
 
     def interval(self, error: np.ndarray, reference: np.ndarray) -> np.ndarray:
         """(2, cells): the ends of the 95% percentile interval."""
-        return np.quantile(self.replicates(error, reference), LEVELS, axis=1)
+        return np.quantile(self.replicates(error, reference), levels(error.shape[1]), axis=1)

@@ -31,3 +31,10 @@ def modes_by_cutoff(cells: Iterable[Cell]) -> dict[int, list[int]]:
 def triad_access(k: int) -> int:
     """The lowest cutoff at which two retained modes sum to k (Eq. 40)."""
     return (k + 1) // 2
+
+
+def scored_cutoffs(top: int) -> list[int]:
+    """Every cutoff below mode `top`, or for a large field 48 of them, closer together at the low end."""
+    if top <= 64:
+        return list(range(top))
+    return [i + round((top - 48) * (i / 47) ** 3) for i in range(48)]

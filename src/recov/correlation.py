@@ -20,16 +20,22 @@ def autocorrelation(series: np.ndarray, lags: int) -> np.ndarray:
     return covariance / np.where(covariance[0].real > 0, covariance[0].real, np.inf)
 
 
-def memory(series: np.ndarray) -> float:
-    """The integrated autocorrelation time of the slowest of (runs, time, c) series, in rows.
+def memories(series: np.ndarray) -> np.ndarray:
+    """The integrated autocorrelation time of each of (runs, time, c) series, in rows.
 
-    It is 1 for independent rows. It sums |ρ| until that sinks into sampling noise: a travelling
-    wave's Re ρ crosses zero long before the wave is forgotten.
+    It is 1 for independent rows. It sums |ρ| until that sinks into sampling noise (by Bartlett's formula):
+    a travelling wave's Re ρ crosses zero long before the wave is forgotten.
     """
     runs, length, _ = series.shape
     rho = np.abs(autocorrelation(series, max(1, length // 4)))[1:]
-    above_noise = np.logical_and.accumulate(rho > 4 / np.sqrt(runs * length), axis=0)
-    return float(1 + 2 * np.sum(rho * above_noise, axis=0).max())
+    noise = np.sqrt((1 + 2 * (np.cumsum(rho**2, axis=0) - rho**2)) / (runs * length))
+    above_noise = np.logical_and.accumulate(rho > np.maximum(2 * noise, 4 * noise[:1]), axis=0)
+    return 1 + 2 * np.sum(rho * above_noise, axis=0)
+
+
+def memory(series: np.ndarray) -> float:
+    """That of the slowest series."""
+    return float(memories(series).max())
 
 
 def rows_apart(memory: float) -> int:

@@ -59,7 +59,7 @@ def _workloads(blocks: Blocks, size: float) -> dict[str, Callable[[], np.ndarray
     network = {"width": 16, "layers": max(1, round(9 * size)), "batch_size": 40}
     return {
         "linear": partial(scores, "linear"),
-        "triad": partial(scores, "triad", cubic_terms=48),
+        "triad": partial(scores, "triad", cubic_terms=48, highest_mode=64),
         "mlp": partial(scores, "mlp", steps=steps, learning_rate=5e-3, seed=0, **mlp),
         "equivariant": partial(scores, "equivariant", steps=steps, learning_rate=8e-3, seed=0, **network),
         "rff": rff,

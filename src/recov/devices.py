@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import platform
 import shutil
 import subprocess
 import tempfile
@@ -13,6 +14,7 @@ from pathlib import Path
 
 from recov.errors import DeviceError
 
+LIBRARIES = ("recov", "jax", "jaxlib", "optax", "numpy", "scipy", "zarr")
 NO_GPU = (
     "A GPU was asked for, but JAX has none here. It needs an NVIDIA driver and the CUDA extra: "
     "`make run EXTRA=cuda12` or `uv sync --extra cuda12` (cuda13 for CUDA 13), or envs/cuda.yaml. "
@@ -67,6 +69,12 @@ def describe() -> str:
     import jax
 
     return str(jax.devices()[0].device_kind)
+
+
+def versions() -> dict[str, str]:
+    """Of Python and of the installed libraries that a score depends on."""
+    found = {name: next(iter(distributions(name=name)), None) for name in LIBRARIES}
+    return {"python": platform.python_version()} | {name: at.version for name, at in found.items() if at}
 
 
 @contextmanager

@@ -1,5 +1,8 @@
 """The errors that recov raises on purpose. Their messages are written for the user."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class RecovError(Exception):
     """Base of every error that is reported without a traceback."""
@@ -23,3 +26,12 @@ class StoreError(RecovError):
 
 class DeviceError(RecovError):
     """A device that was asked for and is absent."""
+
+
+@contextmanager
+def naming(source: str) -> Iterator[None]:
+    """Start the message of any input error with the name of its source."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from error.__cause__

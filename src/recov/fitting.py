@@ -20,6 +20,7 @@ def fit_and_score(
     try:
         model = estimators.by_name(name).fit(blocks.fitting, blocks.validation, cells, monitor=monitor, **options)
         predict = estimators.predictor(name, model)
+        cells = estimators.covered(name, model, cells)
         return model, score(predict, cells, blocks.validation, blocks.test, memory=blocks.memory, monitor=monitor)
     except DivergedError as error:
         return None, Failure(np.array(cells), f"failed: {error}")

@@ -4,6 +4,8 @@ A field on N sites has N columns: Re x̂₀, Re x̂₁, Im x̂₁, Re x̂₂, �
 real Nyquist mode. The observation at any cutoff is therefore a prefix of the columns.
 """
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -59,6 +61,7 @@ def sum_by_mode(per_column: np.ndarray) -> np.ndarray:
     return np.add.reduceat(per_column, firsts, axis=-1)
 
 
+@cache
 def orthonormal_basis(sites: int) -> np.ndarray:
     """(sites, columns): the wave of each column on the grid, scaled to unit length."""
     waves = coefficients(np.eye(sites))

@@ -10,7 +10,7 @@ from recov.cells import Cell, modes_by_cutoff
 from recov.errors import DivergedError
 from recov.progress import UNWATCHED, Monitor
 
-MOST_BLOCKS = 500
+FEWEST_BLOCKS, MOST_BLOCKS = 8, 500
 
 Predictor = Callable[[np.ndarray, list[int]], list[np.ndarray]]
 """(observed (n, 2·k_cut + 1), target modes) -> one (n, d_k) prediction for each mode."""
@@ -59,8 +59,8 @@ def score(
     memory: float = 1,
     monitor: Monitor = UNWATCHED,
 ) -> Scores:
-    """Score `cells` on (rows, sites) blocks. `memory`, in rows, sets the shortest stretch."""
-    count = int(np.clip(len(test) // correlation.rows_apart(memory), 1, MOST_BLOCKS))
+    """Score `cells` on (rows, sites) blocks. `memory`, in rows, sets the length of the stretches."""
+    count = int(np.clip(len(test) // correlation.rows_apart(memory), FEWEST_BLOCKS, MOST_BLOCKS))
     starts = np.arange(count) * len(test) // count
     validation_spread = fourier.sum_by_mode(_squared_anomaly(validation).sum(axis=0))
     spread = fourier.sum_by_mode(np.add.reduceat(_squared_anomaly(test), starts))
@@ -74,10 +74,10 @@ def score(
             error[k, k_cut] = np.add.reduceat(np.sum(missed**2, axis=1), starts)
         monitor.progress("scoring", done, len(cutoffs))
     return Scores(
-        cells=np.array(cells),
+        cells=np.array(cells, int).reshape(-1, 2),
         validation=np.array([validated[cell] for cell in cells]),
-        error=np.array([error[cell] for cell in cells]),
-        spread=np.array([spread[:, k] for k, _ in cells]),
+        error=np.array([error[cell] for cell in cells]).reshape(-1, count),
+        spread=np.array([spread[:, k] for k, _ in cells]).reshape(-1, count),
     )
 
 

@@ -28,3 +28,11 @@ use rule simulate as blocks with:
         "results/store/blocks/{job}/record.json",
     log:
         "results/store/blocks/{job}/log.txt",
+
+
+# In place of both, for a config that names the user's own files.
+use rule simulate as read_data with:
+    output:
+        "results/store/read_data/{job}/record.json",
+    log:
+        "results/store/read_data/{job}/log.txt",

@@ -1,4 +1,5 @@
-# Every fit runs workflow/scripts/fit.py. Those behind the maps go first, the longest at the front.
+# A fit runs workflow/scripts/fit.py, or fit_data.py on a user's files.
+# Those behind the maps go first, the longest at the front.
 
 
 use rule simulate as equivariant with:
@@ -50,3 +51,12 @@ use rule simulate as refit with:
     log:
         "results/store/refit/{job}/log.txt",
     priority: 10
+
+
+# For a user's field that breaks shift symmetry.
+use rule simulate as dense with:
+    output:
+        "results/store/dense/{job}/record.json",
+    log:
+        "results/store/dense/{job}/log.txt",
+    priority: 30

@@ -4,6 +4,7 @@
 localrules:
     map_tables,
     map_figures,
+    data_figures,
     dynamics,
 
 
@@ -60,3 +61,12 @@ use rule map_tables as dynamics with:
         ),
     log:
         "results/store/published/dynamics/log.txt",
+
+
+use rule map_tables as data_figures with:
+    input:
+        study.inputs_of("data_figures"),
+    output:
+        published("data_figures", tables="modes reading", figures="map onset"),
+    log:
+        "results/store/published/data_figures/log.txt",

@@ -5,6 +5,6 @@ from recov.study.job import MEASURED, Job
 
 
 def main(job: Job, monitor: Monitor) -> None:
-    fitted = models.load(job.input("fit") / models.NAME)
+    [(_, model)] = models.load_predictor(job.input("fit")).models
     test = blocks.load_test(job.input("blocks") / blocks.NAME)
-    archives.save(job.folder / MEASURED, term_shares(fitted.model, test))
+    archives.save(job.folder / MEASURED, term_shares(model, test))

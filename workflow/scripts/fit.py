@@ -1,7 +1,7 @@
 from recov.cells import all_cells
 from recov.fitting import fit_and_score
 from recov.progress import Monitor
-from recov.storage import blocks, models, outcomes
+from recov.storage import blocks, models
 from recov.study.job import Job
 
 
@@ -10,8 +10,4 @@ def main(job: Job, monitor: Monitor) -> None:
     data = blocks.load(job.input("blocks") / blocks.NAME)
     cells = [(k, k_cut) for k, k_cut in job.settings["cells"] or all_cells(data.test.shape[1])]
     model, outcome = fit_and_score(name, job.settings["options"], data, cells, monitor)
-    if model is None:
-        (job.folder / models.NAME).unlink(missing_ok=True)
-    else:
-        models.save(job.folder / models.NAME, models.Fitted(name, model, data.scaling))
-    outcomes.save(job.folder / outcomes.NAME, outcome)
+    models.save_fit(job.folder, name, data, model, outcome)

@@ -6,9 +6,10 @@ from recov.tables.refits import linear_baseline
 
 
 def main(job: Job, monitor: Monitor) -> None:
-    calibration = {
-        gather.dataset(folder): models.load(folder / models.NAME).model["calibration"] for folder in job.inputs["fits"]
-    }
+    calibration = {}
+    for folder in job.inputs["fits"]:
+        [(_, model)] = models.load_predictor(folder).models
+        calibration[gather.dataset(folder)] = model["calibration"]
     results = gather.results(job)
     cells = list(map(tuple, job.settings["cells"]))
     results.write_tables(linear_baseline=linear_baseline(results.read_table("maps"), calibration, cells))

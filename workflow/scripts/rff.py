@@ -9,7 +9,7 @@ def main(job: Job, monitor: Monitor) -> None:
     settings, found = job.settings, {}
     scores = outcomes.load(job.input("fit") / outcomes.NAME)
     if isinstance(scores, Scores):  # a failed fit has no residual
-        predict = models.load(job.input("fit") / models.NAME).predict
+        predict = models.load_predictor(job.input("fit")).predict
         test = blocks.load_test(job.input("blocks") / blocks.NAME)[: settings["rows"]]
         found = check_cells(predict, scores, test, settings["cells"], settings["options"], monitor)
     archives.save(job.folder / MEASURED, found)

@@ -20,7 +20,10 @@ Model = dict[str, Any]
 
 
 class Estimator(Protocol):
-    """Arrays are standardised Fourier columns, as `recov.blocks` makes them."""
+    """Arrays are standardised Fourier columns, as `recov.blocks` makes them.
+
+    One that skips cells also has `covers(model, k, k_cut)`.
+    """
 
     def fit(
         self, fitting: np.ndarray, validation: np.ndarray, cells: Sequence[Cell], *, monitor: Monitor, **settings: Any
@@ -35,3 +38,8 @@ def by_name(name: str) -> Estimator:
 
 def predictor(name: str, model: Model) -> Predictor:
     return partial(by_name(name).predict, model)
+
+
+def covered(name: str, model: Model, cells: Sequence[Cell]) -> list[Cell]:
+    covers = getattr(by_name(name), "covers", None)
+    return [cell for cell in cells if covers is None or covers(model, *cell)]

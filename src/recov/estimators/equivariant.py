@@ -10,11 +10,10 @@ from collections.abc import Sequence
 import jax
 import jax.numpy as jnp
 import numpy as np
-import optax
 
 from recov import fourier
 from recov.cells import Cell
-from recov.estimators import Model
+from recov.estimators import Model, gated
 from recov.estimators.training import Weights, map_slices, on_cpu, train
 from recov.progress import UNWATCHED, Monitor
 
@@ -22,7 +21,8 @@ FIRST_STENCIL, FIELD_STENCIL, ECHO_STENCIL, HIDDEN_STENCIL = 15, 9, 7, 3
 DILATIONS = (1, 2, 3)
 MOST_KNOTS = 20
 """Weights that depend on the cutoff are interpolated between this many, however large the field."""
-WARM_UP_STEPS, DECAYING_SHARE, DECAY_TIMES = 100, 0.7, 2.0
+MOST_SITES_BY_MATRIX = 256
+"""Up to here a matrix product is a faster Fourier transform than the FFT."""
 CHECKED_VALUES = 2**18
 """How much of the validation block picks the checkpoint."""
 
@@ -38,9 +38,13 @@ def fit(
     batch_size: int,
     learning_rate: float,
     seed: int,
+    by_site: bool = False,
     monitor: Monitor = UNWATCHED,
 ) -> Model:
-    """Train on every cutoff, whichever `cells` are wanted, so that no score depends on the others."""
+    """Train on every cutoff, whichever `cells` are wanted, so that no score depends on the others.
+
+    `by_site` gives each site biases of its own, for a field whose law is not the same at every site.
+    """
     sites = fitting.shape[1]
 
     def gradient(weights: Weights, batch: jax.Array, key: jax.Array) -> Weights:
@@ -53,22 +57,12 @@ def fit(
     def validation_loss(weights: Weights) -> jax.Array:
         return _loss(_completed(weights, checked, checked_cutoffs), checked, checked_cutoffs)
 
-    def schedule(step: jax.Array) -> jax.Array:
-        ramps = jnp.minimum((step + 1) / WARM_UP_STEPS, (steps - step) / (DECAYING_SHARE * steps))
-        return learning_rate * jnp.minimum(ramps, 1)
-
-    first = _initial_weights(sites, width, layers, seed)
-    adamw = optax.adamw(
-        schedule,
-        b2=0.99,
-        weight_decay=min(DECAY_TIMES / (learning_rate * steps), 0.1),
-        mask={name: name.startswith("mix") for name in first},
-    )
+    first = _initial_weights(sites, width, layers, by_site, seed)
     weights = train(
         first,
         gradient,
         validation_loss,
-        optax.chain(optax.clip_by_global_norm(2.0), adamw),
+        gated.optimizer(first, learning_rate, steps),
         jnp.asarray(fitting),
         steps=steps,
         batch_size=batch_size,
@@ -89,7 +83,6 @@ def _complete(weights: Weights, columns: jax.Array, cutoffs: jax.Array) -> jax.A
     """(batch, sites) columns -> a guess of those above each row's cutoff, from those up to it alone."""
     sites = columns.shape[1]
     k = fourier.wavenumbers(sites)
-    basis = jnp.asarray(fourier.orthonormal_basis(sites), np.float32)
     hidden = k[:, None] > cutoffs
     knots = len(weights["bias.0"])
     position = cutoffs * ((knots - 1) / max(1, sites // 2 - 1))
@@ -98,25 +91,40 @@ def _complete(weights: Weights, columns: jax.Array, cutoffs: jax.Array) -> jax.A
     def by_mode(name: str) -> jax.Array:
         return weights[name][k] @ blend.T
 
-    def gated(features: jax.Array, layer: int) -> jax.Array:
-        """A product of two channels, like the triads of the dynamics, tamed to grow only linearly."""
+    def mixed(features: jax.Array, layer: int) -> jax.Array:
         bias = weights[f"offset.{layer}"] + blend @ weights[f"bias.{layer}"]
-        a, b = jnp.split(features @ weights[f"mix.{layer}"] + bias, 2, axis=-1)
-        return a * b * jax.lax.rsqrt(1 + (a * a + b * b) / 4)
+        return gated.gate(features @ weights[f"mix.{layer}"] + bias)
 
     observed = jnp.where(hidden, 0, columns.T)
     guess = jnp.zeros_like(observed)
-    h = gated(jnp.stack(_neighbours(basis @ observed, FIRST_STENCIL), axis=-1), 0)
+    h = mixed(jnp.stack(_neighbours(_on_grid(observed), FIRST_STENCIL), axis=-1), 0)
     for layer in range(1, sum(name.startswith("mix") for name in weights)):
-        update = basis.T @ (h @ weights[f"read.{layer}"]) * by_mode(f"gain.{layer}")
+        update = _as_columns(h @ weights[f"read.{layer}"]) * by_mode(f"gain.{layer}")
         guess += hidden * update
-        field = _neighbours(basis @ (observed + guess), FIELD_STENCIL)
-        echo = _neighbours(basis @ (~hidden * update), ECHO_STENCIL)  # what the observation overrules
+        field = _neighbours(_on_grid(observed + guess), FIELD_STENCIL)
+        echo = _neighbours(_on_grid(~hidden * update), ECHO_STENCIL)  # what the observation overrules
         around = _neighbours(h, HIDDEN_STENCIL, DILATIONS[(layer - 1) % len(DILATIONS)])
         features = jnp.concatenate([*around, jnp.stack(field + echo, axis=-1)], axis=-1)
-        h += blend @ weights[f"scale.{layer}"] / 2 * gated(features, layer)
-    guess += hidden * (basis.T @ (h @ weights["read"]))
+        h += blend @ weights[f"scale.{layer}"] / 2 * mixed(features, layer)
+    guess += hidden * _as_columns(h @ weights["read"])
     return (guess * by_mode("gain")).T
+
+
+def _on_grid(columns: jax.Array) -> jax.Array:
+    """The orthonormal transform from (columns, batch) to (sites, batch)."""
+    sites = len(columns)
+    if sites <= MOST_SITES_BY_MATRIX:
+        return jnp.asarray(fourier.orthonormal_basis(sites), np.float32) @ columns
+    k = fourier.wavenumbers(sites)
+    scaled = columns.T / np.sqrt(np.bincount(k)[k], dtype=np.float32)
+    zero = jnp.zeros_like(scaled[:, :1])
+    parts = jnp.hstack([scaled[:, :1], zero, scaled[:, 1:], zero[:, : 1 - sites % 2]])
+    return jnp.fft.irfft(jax.lax.complex(parts[:, ::2], parts[:, 1::2]), sites, norm="ortho").T
+
+
+def _as_columns(field: jax.Array) -> jax.Array:
+    """Its inverse, which is its transpose."""
+    return jax.linear_transpose(_on_grid, field)(field)[0]
 
 
 def _neighbours(ring: jax.Array, count: int, spacing: int = 1) -> list[jax.Array]:
@@ -152,7 +160,7 @@ def _spread_cutoffs(sites: int, count: int, offset: jax.Array | float) -> jax.Ar
     return jnp.sum((np.arange(count)[:, None] + offset) / count > bounds, axis=1)
 
 
-def _initial_weights(sites: int, width: int, layers: int, seed: int) -> Weights:
+def _initial_weights(sites: int, width: int, layers: int, by_site: bool, seed: int) -> Weights:
     rng = np.random.default_rng(seed)
     knots = min(sites // 2, MOST_KNOTS)
 
@@ -164,7 +172,7 @@ def _initial_weights(sites: int, width: int, layers: int, seed: int) -> Weights:
         weights[f"read{suffix}"] = dense(width, gain=0.1)
         weights[f"gain{suffix}"] = np.ones((sites // 2 + 1, knots))
     for layer in range(layers + 1):
-        weights[f"offset.{layer}"] = np.zeros(2 * width)
+        weights[f"offset.{layer}"] = np.zeros((sites, 1, 2 * width) if by_site else 2 * width)
         weights[f"bias.{layer}"] = np.zeros((knots, 2 * width))
     for layer in range(1, layers + 1):
         weights[f"mix.{layer}"] = dense(HIDDEN_STENCIL * width + FIELD_STENCIL + ECHO_STENCIL, 2 * width, gain=0.8)

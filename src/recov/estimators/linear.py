@@ -28,7 +28,7 @@ def fit(fitting: np.ndarray, validation: np.ndarray, cells: Sequence[Cell], *, m
         weights = scipy.linalg.lstsq(covariance[seen, seen], covariance[seen], cond=1e-12)[0]
         explained = fourier.sum_by_mode(np.sum(weights * covariance[seen], axis=0))
         model[f"weights.{k_cut}"] = weights
-        model["calibration"][:, k_cut] = explained / fourier.sum_by_mode(np.diag(covariance))
+        model["calibration"][:, k_cut] = explained / np.maximum(fourier.sum_by_mode(np.diag(covariance)), 1e-300)
     return model
 
 

@@ -4,7 +4,8 @@ A shift by one site multiplies x̂_p by exp(−2πi·p/N). So x̂_p·x̂_q or x�
 only if its wavenumbers sum to k mod N, and every other product is uncorrelated with x̂_k.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cache
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -12,21 +13,14 @@ import numpy as np
 from recov import fourier
 from recov.cells import Cell
 from recov.estimators import Model
+from recov.products import Term, product_values, reach
 from recov.progress import UNWATCHED, Monitor
 
-ROWS_AT_ONCE = 1024
-PENALTIES = 10.0 ** np.arange(-8, 1.1, 0.5)
+PENALTIES = 10.0 ** np.arange(-8, 2.1, 0.5)
 """Ridge penalties, as shares of each term's mean square. The validation block picks one a cell."""
 
-Term = tuple[int, ...]
-"""Signed wavenumbers of a product's factors; x̂₋ₚ is the conjugate of x̂ₚ."""
 
-
-def reach(term: Term) -> int:
-    """The lowest cutoff at which all of a product's factors are observed."""
-    return max(abs(p) for p in term)
-
-
+@cache
 def allowed_terms(k: int, sites: int, cubic_terms: int) -> list[Term]:
     """Every quadratic product of modes below k, and the cubic ones of as many cutoffs as fit in
     `cubic_terms`. They are sorted by reach, so the terms of a cutoff are a prefix.
@@ -55,19 +49,20 @@ def fit(
     cells: Sequence[Cell],
     *,
     cubic_terms: int,
+    highest_mode: int,
     monitor: Monitor = UNWATCHED,
 ) -> Model:
     """Per mode, one Gram matrix serves every cutoff: row k_cut of `weights.k` is that cell's fit."""
     sites = fitting.shape[1]
     model: Model = {"sites": sites, "cubic_terms": cubic_terms}
-    modes = sorted({k for k, _ in cells})
+    modes = sorted({k for k, _ in cells if k <= highest_mode})
     for done, k in enumerate(modes, 1):
         terms = allowed_terms(k, sites, cubic_terms)
         fitted, held_out = (moments(block, terms, k) for block in (fitting, validation))
         weights = np.zeros((k, len(terms)), complex)
-        for k_cut in range(k):
-            if count := sum(reach(term) <= k_cut for term in terms):
-                weights[k_cut, :count] = _ridge(fitted, held_out, count)
+        counts = np.searchsorted([reach(term) for term in terms], range(k), side="right")
+        for count in set(counts) - {0}:
+            weights[counts == count, :count] = _ridge(fitted, held_out, count)
         model[f"weights.{k}"] = weights
         monitor.progress("regressing", done, len(modes))
     return model
@@ -77,10 +72,14 @@ def predict(model: Model, observed: np.ndarray, modes: list[int]) -> list[np.nda
     guesses = []
     for k in modes:
         terms, weights = fitted_terms(model, k, fourier.cutoff_of(observed))
-        guess = np.concatenate([weights.astype(np.complex64) @ v for v in _values(observed, terms)])
+        guess = np.concatenate([weights.astype(np.complex64) @ v for v in product_values(observed, terms)])
         parts = 1 if 2 * k == model["sites"] else 2
         guesses.append(np.stack([guess.real, guess.imag][:parts], axis=1))
     return guesses
+
+
+def covers(model: Model, k: int, k_cut: int) -> bool:
+    return f"weights.{k}" in model
 
 
 def fitted_modes(model: Model) -> list[int]:
@@ -98,31 +97,17 @@ def moments(block: np.ndarray, terms: list[Term], k: int) -> np.ndarray:
     """The Hermitian matrix of mean products of the terms and, in its last row and column, x̂_k."""
     count = len(terms) + 1
     gram = np.zeros((2 * count, 2 * count))
-    for values in _values(block, [*terms, (k,)]):
+    for values in product_values(block, [*terms, (k,)]):
         parts = np.concatenate([values.real, values.imag])
         gram += parts @ parts.T  # real and symmetric, which is half the work of the complex product
     re, im = slice(count), slice(count, None)
     return (gram[re, re] + gram[im, im] + 1j * (gram[re, im] - gram[im, re])) / len(block)
 
 
-def _values(columns: np.ndarray, terms: list[Term]) -> Iterator[np.ndarray]:
-    """Yield (terms, rows) complex products, a cache-sized batch of rows at a time."""
-    top = max(map(reach, terms), default=0)
-    one = 2 * top + 1
-    factors = np.array([[p + top for p in term] + [one] * (3 - len(term)) for term in terms], int)
-    first, second, third = factors.reshape(-1, 3).T
-    for start in range(0, len(columns), ROWS_AT_ONCE):
-        x = fourier.complex_modes(columns[start : start + ROWS_AT_ONCE, :one]).T
-        signed = np.ascontiguousarray(np.concatenate([x[:0:-1].conj(), x, np.ones_like(x[:1])]))
-        values = signed[first]
-        values *= signed[second]
-        values *= signed[third]
-        yield values
-
-
 def _ridge(fitted: np.ndarray, held_out: np.ndarray, count: int) -> np.ndarray:
     """Weights of the first `count` terms, at the penalty with the least validation error."""
     size = np.sqrt(np.diag(fitted)[:count].real)
+    size[size == 0] = 1  # a factor holds only round-off
     spectrum, vectors = np.linalg.eigh(fitted[:count, :count] / np.outer(size, size))
     projection = vectors.conj().T @ (fitted[:count, -1] / size)
     candidates = vectors @ (projection[:, None] / (spectrum.clip(0)[:, None] + PENALTIES)) / size[:, None]

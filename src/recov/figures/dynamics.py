@@ -42,7 +42,7 @@ def autocorrelation(measured: Measured) -> Figure:
         axes.axhline(1 / np.e, color="0.4", linestyle="-.", linewidth=0.8, label="1/e")
         axes.axvline(interval, color="0.4", linestyle=":", label="Sampling interval")
         title = f"{panels.name(*dataset)} (slowest: k = {slowest})"
-        axes.set(title=title, xlabel="Lag τ", xlim=(0, min(lags[-1], max(3 * interval, lags[-1] / 2))))
+        axes.set(title=title, xlabel="Lag τ", xlim=(0, min(lags[-1], max(3 * interval, lags[-1] / 4))))
     grid[0].set_ylabel("Re $ρ_k(τ)$")
     panels.shared_legend(figure)
     return figure

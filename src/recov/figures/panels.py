@@ -54,6 +54,8 @@ def shared_legend(figure: Figure) -> None:
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
+    if not entries:
+        return
     columns = min(len(entries), max(1, int(figure.get_figwidth() // (0.8 + 0.085 * max(map(len, entries))))))
     below: Any = "outside lower center"
     figure.legend(entries.values(), entries, loc=below, ncols=columns, frameon=False)

@@ -1,6 +1,18 @@
 """The figures and tables of the report, in order. Numbers in titles are the paper's."""
 
+ONSET = (
+    "Onset",
+    "The lowest cutoff whose score exceeds the threshold, with a 95% block-bootstrap band. "
+    "A mode is left out if no cutoff does.",
+)
+
 FIGURES = {
+    "map": (
+        "Recoverability map",
+        "Each cell is the held-out share of mode k's variance predicted from modes 0 to k_cut, by the best "
+        "estimator there. A blank row is a mode with no score. Beside the map is each mode's variance.",
+    ),
+    "onset": ONSET,
     "figure3_maps": (
         "Recoverability maps (Figure 3)",
         "Each cell is the held-out share of mode k's variance predicted from modes 0 to k_cut. "
@@ -8,11 +20,7 @@ FIGURES = {
         "dimensions. That the true R is 1 there is a conjecture.",
     ),
     "paper_comparison": ("Beside the paper", "The cells of its Table 2, and the mean of the whole map."),
-    "figure4_onset": (
-        "Onset (Figure 4)",
-        "The lowest cutoff whose score exceeds the threshold, with a 95% block-bootstrap band. "
-        "A mode is left out if no cutoff does.",
-    ),
+    "figure4_onset": (f"{ONSET[0]} (Figure 4)", ONSET[1]),
     "challenger": (
         "Challenger check",
         "The share of an estimator's residual variance that a stronger one removes on the same test block, "
@@ -35,6 +43,7 @@ FIGURES = {
 
 TABLES = {
     "summary": ("Map summaries (Table 4)", "The highest score, the mean, and the share of cells above 0.2."),
+    "modes": ("Modes", "Each mode's variance, the round-off level, and its memory in snapshots."),
     "paper_comparison": ("Beside the paper", "The column published holds the paper's figures."),
     "challenger": ("Challenger check", "residual_explained is the share that the challenger removes."),
     "rff": (

@@ -19,6 +19,7 @@ PIXELS_AN_INCH = 85
 
 SECTIONS = {
     "Findings": [
+        (trust.cautions, "reading"),
         (findings.highest_scores, "maps"),
         (findings.against_the_paper, "paper_comparison"),
         (findings.high_mode_band, "lyapunov"),
@@ -27,6 +28,7 @@ SECTIONS = {
         (findings.attractor_dimension, "lyapunov"),
     ],
     "How far to trust them": [
+        (trust.how_read, "reading"),
         (trust.failed_fits, "maps"),
         (trust.room_left, "challenger"),
         (trust.residual_probes, "rff"),

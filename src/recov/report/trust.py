@@ -8,6 +8,18 @@ from recov.report.findings import Finding, Tables, best_rows, listed
 CELL = ["dataset", "estimator", "k", "k_cut"]
 
 
+def cautions(tables: Tables) -> Iterator[Finding]:
+    reading = tables["reading"]
+    for title, rows in by_dataset(reading[reading["kind"] == "caution"]):
+        yield Finding(f"Is there reason to doubt the map of {title}?", "Yes.", " ".join(rows["note"]))
+
+
+def how_read(tables: Tables) -> Iterator[Finding]:
+    reading = tables["reading"]
+    for title, rows in by_dataset(reading[reading["kind"] == "reading"]):
+        yield Finding(f"How was {title} read?", "", " ".join(rows["note"]))
+
+
 def failed_fits(tables: Tables) -> Iterator[Finding]:
     maps = tables["maps"]
     failed = maps[maps["note"].str.startswith("failed")]

@@ -10,7 +10,7 @@ from recov.settings.fields import Cells, Count, EstimatorName, Forcings, Positiv
 class Decorrelation(Section):
     duration: Annotated[Positive, Field(le=1e7)] = 25_000.0
     """Time units, over all members, of a separate run that is kept at every step."""
-    longest_lag: Annotated[Positive, Field(le=1000)] = 6.0
+    longest_lag: Annotated[Positive, Field(le=1000)] = 10.0
     """In time units. A decorrelation time that is not reached by then is left empty."""
 
 

@@ -14,6 +14,8 @@ class Linear(Section):
 class Triad(Section):
     cubic_terms: Annotated[Whole, Field(le=2000)] = 48
     """A mode gets its cubic products up to the cutoff at which they would outnumber this. 0 for none."""
+    highest_mode: Count = 64
+    """Higher modes are skipped: the cost grows as the cube of this."""
 
 
 class Equivariant(Section):
@@ -26,6 +28,17 @@ class Equivariant(Section):
     batch_size: Annotated[Count, Field(le=2**16)] = 40
     """Snapshots in a step, each seen at one cutoff."""
     learning_rate: Positive = 8e-3
+    """The peak rate."""
+
+
+class Dense(Section):
+    width: Annotated[Count, Field(le=4096)] = 64
+    """Units in each of its three layers."""
+    steps: Count = 8000
+    """AdamW steps."""
+    batch_size: Annotated[Count, Field(le=2**16)] = 256
+    """Snapshots in a step."""
+    learning_rate: Positive = 3e-3
     """The peak rate."""
 
 

@@ -1,6 +1,6 @@
 """Field types that accept a value however YAML or `--config` happens to deliver it."""
 
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag
 
@@ -25,10 +25,11 @@ def _as_number(value: Any) -> Any:
 
 
 def _word_or_value(value: Any) -> str:
-    return "word" if isinstance(value, str) and value[:1].isalpha() else "value"
+    is_word = isinstance(value, str) and value[:1].isalpha() and value not in get_args(EstimatorName)
+    return "word" if is_word else "value"
 
 
-def _as_list(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple | None) else [value]
 
 
@@ -50,7 +51,7 @@ Share = Annotated[Number, Field(gt=0, lt=1)]
 Whole = Annotated[int, BeforeValidator(_as_number), Field(ge=0, lt=2**31)]
 Count = Annotated[Whole, Field(ge=1)]
 
-SetOf = Annotated[list[Item], BeforeValidator(_as_list), AfterValidator(_in_order)]
+SetOf = Annotated[list[Item], BeforeValidator(as_list), AfterValidator(_in_order)]
 """A list whose order and repeats mean nothing. One bare value stands for a list of one."""
 
 WordOr = Annotated[Annotated[Word, Tag("word")] | Annotated[Item, Tag("value")], Discriminator(_word_or_value)]
@@ -58,4 +59,4 @@ WordOr = Annotated[Annotated[Word, Tag("word")] | Annotated[Item, Tag("value")],
 
 Cells = WordOr[Literal["representative", "all"], SetOf[Annotated[tuple[Whole, Whole], AfterValidator(_admissible)]]]
 Forcings = WordOr[Literal["all"], SetOf[Number]]
-EstimatorName = Literal["linear", "triad", "equivariant", "mlp"]
+EstimatorName = Literal["linear", "triad", "equivariant", "dense", "mlp"]

@@ -19,23 +19,27 @@ def resolve(config: Mapping[str, Any]) -> Settings:
 
 
 def _describe(error: Mapping[str, Any]) -> str:
-    if error["type"] in ("extra_forbidden", "invalid_key"):
-        key = ".".join(str(part) for part in error["loc"][:-1] if not isinstance(part, int))
-        return _unknown(f"{key}.{error['loc'][-1]}".lstrip("."))
     known = {part for key in _keys(Settings) for part in key.split(".")}
-    key = ".".join(part for part in error["loc"] if part in known)
+    place = error["loc"]
+    label = place[1] if place[:1] == ("data",) and len(place) > 1 else None
+    if error["type"] in ("extra_forbidden", "invalid_key"):
+        return _unknown([str(part) for part in place[:-1] if not isinstance(part, int)], str(place[-1]), label)
+    key = ".".join(str(part) for part in place if part in known or part == label)
     if error["type"] == "value_error":
         return f"{key}: {error['ctx']['error']}".lstrip(": ")
-    if error["type"] == "model_type":
+    if error["type"] == "string_pattern_mismatch":
+        return f"{key}: a label starts with a letter or digit, and has only those, '_', '.' and '-'"
+    if error["type"] in ("model_type", "dict_type"):
         return f"{key}: this is a section and takes keys of its own, not {error['input']!r}"
     given = "" if error["type"] == "missing" else f", not {error['input']!r}"
     return f"{key}: {error['msg'].replace('Input should', 'should')}{given}"
 
 
-def _unknown(key: str) -> str:
+def _unknown(section: list[str], name: str, label: str | None) -> str:
     """Suggest the same name in another section, or else the nearest spelling."""
-    keys = list(_keys(Settings))
-    moved = [known for known in keys if known.split(".")[-1] == key.split(".")[-1]]
+    key = ".".join([*section, name])
+    keys = [known.replace("data.", f"data.{label or 'LABEL'}.") for known in _keys(Settings)]
+    moved = [known for known in keys if known.split(".")[-1] == name]
     nearest = moved or difflib.get_close_matches(key, keys, n=1, cutoff=0.5)
     return f"{key}: unknown key" + (f"; did you mean {' or '.join(nearest)}?" if nearest else "")
 

@@ -1,16 +1,18 @@
 """The settings of a whole study."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from recov.cells import Cell, all_cells, representative_cells
 from recov.errors import InputError
 from recov.layout import lay_out
+from recov.settings.data import Data, Label
 from recov.settings.diagnostics import Diagnostics, Robustness, Sweep
-from recov.settings.estimators import Equivariant, Linear, Mlp, Triad
-from recov.settings.fields import Count, EstimatorName, Number, Positive, Section, SetOf, Share, Whole
+from recov.settings.estimators import Dense, Equivariant, Linear, Mlp, Triad
+from recov.settings.fields import Count, EstimatorName, Number, Positive, Section, SetOf, Share, Whole, WordOr
 
+NETWORKS = ("equivariant", "dense", "mlp")
 MOST_VALUES_IN_BLOCKS = 2**29
 MOST_VALUES_IN_TRAJECTORY = 2**34
 
@@ -64,8 +66,12 @@ class Settings(Section):
     """The values of F. Each is one dataset."""
     seed: Whole = 0
     """Of the ensemble's starts, the training, the bootstrap and the probes."""
-    estimators: SetOf[EstimatorName] = ["equivariant", "linear", "mlp", "triad"]
-    """Which to fit. `best` is chosen among them, cell by cell."""
+    data: dict[Label, Data] = {}
+    """Your own files, in place of Lorenz-96: {label: {files: [run1.nc, run2.nc]}}. An entry also takes
+    variable, time_axis, site_axis, slice and burn_in, as `recov map` does."""
+    estimators: WordOr[Literal["auto"], SetOf[EstimatorName]] = "auto"
+    """Which to fit; `best` is chosen among them, cell by cell. For Lorenz-96, `auto` is [equivariant, linear,
+    mlp, triad]. For your data it is [equivariant, triad], with dense and linear if shift symmetry is broken."""
     device: Literal["auto", "cpu", "gpu"] = "auto"
     """For networks and the RFF check. `auto` takes a GPU if there is one; `gpu` fails if not."""
     threads: Annotated[Count, Field(le=1024)] = 1
@@ -82,6 +88,8 @@ class Settings(Section):
     """Regression on products of modes."""
     equivariant: Equivariant = Equivariant()
     """One shift-equivariant network for all cells of a dataset."""
+    dense: Dense = Dense()
+    """For your data: one network for dependence that breaks shift symmetry."""
     mlp: Mlp = Mlp()
     """The paper's network, one for each cell."""
     bootstrap_draws: Annotated[Count, Field(ge=100, le=10_000)] = 1000
@@ -94,6 +102,38 @@ class Settings(Section):
     """The `robustness` target, which is outside the default study."""
     figures: Figures = Figures()
     """Plots."""
+
+    @property
+    def bootstrap(self) -> dict[str, int]:
+        return {"draws": self.bootstrap_draws, "seed": self.seed}
+
+    def options(self, estimator: str) -> dict[str, Any]:
+        """The keywords of an estimator's `fit`."""
+        seed = {"seed": self.seed} if estimator in NETWORKS else {}
+        return getattr(self, estimator).model_dump(exclude={"cells"}) | seed
+
+    def estimators_of_system(self) -> list[str]:
+        return ["equivariant", "linear", "mlp", "triad"] if self.estimators == "auto" else list(self.estimators)
+
+    def fits_of_data(self) -> list[dict[str, Any]]:
+        """The keywords of `sizing.fit_sized` for each fit of a user's record."""
+        auto = self.estimators == "auto"
+        mlp_cells = self.mlp.cells if isinstance(self.mlp.cells, list) else range(4)
+        return [
+            {
+                "name": name,
+                "options": self.options(name),
+                "cell": cell,
+                "only_if_asymmetric": auto and name in ("dense", "linear"),
+            }
+            for name in (["dense", "equivariant", "linear", "triad"] if auto else self.estimators)
+            for cell in (mlp_cells if name == "mlp" else [None])
+        ]
+
+    def in_effect(self) -> dict[str, Any]:
+        """Without the settings that this kind of study ignores."""
+        of_system = {"forcings", "simulation", "blocks", "diagnostics", "robustness"}
+        return self.model_dump(exclude=of_system if self.data else {"data", "dense"})
 
     def cells(self, choice: str | list[Cell]) -> list[Cell]:
         """Spell out a `cells` setting."""
@@ -110,7 +150,17 @@ class Settings(Section):
         return value, self.model_copy(update={name: section.model_copy(update={key: value})})
 
     @model_validator(mode="after")
+    def _estimators_apply(self) -> Self:
+        if not self.data and "dense" in self.estimators:
+            raise ValueError("estimators: dense is for data that breaks shift symmetry, which Lorenz-96 does not")
+        if self.data and "mlp" in self.estimators and self.mlp.cells == "all":
+            raise ValueError("mlp.cells: a file's cells are not known until it is read, so list those wanted")
+        return self
+
+    @model_validator(mode="after")
     def _cells_exist(self) -> Self:
+        if self.data:
+            return self
         top = self.simulation.sites // 2
         for key, choice in {"mlp.cells": self.mlp.cells, "diagnostics.cells": self.diagnostics.cells}.items():
             if (k := max(self.cells(choice))[0]) > top:

@@ -1,33 +1,50 @@
-"""A fitted predictor on disk, with the scaling that its inputs and outputs are in."""
+"""Fitted predictors on disk, with the scaling that their inputs and outputs are in."""
 
+import os
 from pathlib import Path
-from typing import NamedTuple
 
-from recov import estimators
-from recov.blocks import Scaling
+import numpy as np
+
+from recov.blocks import Blocks, Scaling
 from recov.cells import KINDS
-from recov.scores import Predictor
-from recov.storage import archives
+from recov.errors import StoreError
+from recov.estimators import Model
+from recov.prediction import Fitted
+from recov.scores import Failure, Scores
+from recov.storage import archives, outcomes
 
-NAME = "model.npz"
-
-
-class Fitted(NamedTuple):
-    estimator: str
-    model: estimators.Model
-    scaling: Scaling
-
-    @property
-    def predict(self) -> Predictor:
-        return estimators.predictor(self.estimator, self.model)
+NAME = "predictor.npz"
 
 
 def save(path: Path, fitted: Fitted) -> None:
-    model = {f"model.{name}": array for name, array in fitted.model.items()}
-    archives.save(path, {**KINDS, "estimator": fitted.estimator, **vars(fitted.scaling), **model})
+    arrays = {f"{i}/{key}": array for i, (_, model) in enumerate(fitted.models) for key, array in model.items()}
+    choice = np.array([(*cell, index) for cell, index in fitted.choice.items()], int).reshape(-1, 3)
+    names = np.array([name for name, _ in fitted.models], str)
+    archives.save(path, {**KINDS, "estimators": names, "choice": choice, **vars(fitted.scaling), **arrays})
 
 
-def load(path: Path) -> Fitted:
-    arrays = archives.load(path)
-    model = {name.removeprefix("model."): a for name, a in arrays.items() if name.startswith("model.")}
-    return Fitted(str(arrays["estimator"]), model, Scaling(arrays["mean"], arrays["scale"]))
+def load_predictor(path: str | os.PathLike) -> Fitted:
+    """Read a `predictor.npz`, or the one in a folder."""
+    file = Path(path, NAME) if Path(path).is_dir() else Path(path)
+    if not file.exists():
+        raise StoreError(f"There is no predictor at {file}.")
+    arrays = archives.load(file)
+    if "choice" not in arrays:
+        raise StoreError(f"{file} is a recov file, but not a predictor.")
+    models = [
+        (name, {key.partition("/")[2]: array for key, array in arrays.items() if key.startswith(f"{i}/")})
+        for i, name in enumerate(arrays["estimators"].tolist())
+    ]
+    choice = {(k, k_cut): index for k, k_cut, index in arrays["choice"].tolist()}
+    return Fitted(Scaling(arrays["mean"], arrays["scale"]), models, choice)
+
+
+def save_fit(
+    folder: Path, name: str, blocks: Blocks | None, model: Model | None, outcome: Scores | Failure | None
+) -> None:
+    """A job's predictor, if it has one, and what became of it."""
+    (folder / NAME).unlink(missing_ok=True)
+    if blocks is not None and model is not None and outcome is not None:
+        cells = [(k, k_cut) for k, k_cut in outcome.cells.tolist()]
+        save(folder / NAME, Fitted(blocks.scaling, [(name, model)], dict.fromkeys(cells, 0)))
+    outcomes.save(folder / outcomes.NAME, outcome)

@@ -3,10 +3,12 @@
 import ast
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+from recov.storage.owned import checksum
 
 PACKAGE = Path(__file__).parents[1]
 
@@ -14,6 +16,12 @@ PACKAGE = Path(__file__).parents[1]
 def digest(value: Any) -> str:
     """A hash of JSON data that ignores the order of keys."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def content_fingerprint(paths: Sequence[Path]) -> str:
+    """A hash of the bytes of files, and of the files in folders such as Zarr stores."""
+    found = [(top, path) for top in paths for path in (top, *sorted(top.rglob("*"))) if path.is_file()]
+    return digest([(path.relative_to(top).as_posix(), checksum(path)) for top, path in found])
 
 
 @cache

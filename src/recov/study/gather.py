@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from recov.cells import Cell
 from recov.scores import Failure, Scores
 from recov.storage import archives, outcomes
 from recov.storage.results import Results
 from recov.study.job import MEASURED, RECORD, RESULTS, Job
 from recov.tables import Dataset
-from recov.tables.scored import Scored
 
 
 class Fit(NamedTuple):
@@ -39,15 +37,17 @@ def measured(folders: Sequence[Path]) -> dict[Dataset, dict[str, Any]]:
 
 
 def fits(folders: Sequence[Path]) -> list[Fit]:
-    read = {
-        folder: Fit(dataset(folder), record(folder)["settings"]["estimator"], outcomes.load(folder / outcomes.NAME))
-        for folder in set(folders)
-    }
-    return [read[folder] for folder in folders]
+    """Those that applied."""
+    found = {folder: outcomes.load(folder / outcomes.NAME) for folder in set(folders)}
+    return [
+        Fit(dataset(folder), record(folder)["settings"]["estimator"], outcome)
+        for folder in folders
+        if (outcome := found[folder])
+    ]
 
 
-def scored(folders: Sequence[Path], cells: Sequence[Cell]) -> list[Scored]:
-    by_dataset: dict[Dataset, list[tuple[str, Scores | Failure]]] = {}
+def by_dataset(folders: Sequence[Path]) -> dict[Dataset, list[tuple[str, Scores | Failure]]]:
+    grouped: dict[Dataset, list[tuple[str, Scores | Failure]]] = {dataset(folder): [] for folder in folders}
     for fit in fits(folders):
-        by_dataset.setdefault(fit.dataset, []).append((fit.estimator, fit.outcome))
-    return [Scored(dataset, cells, found) for dataset, found in by_dataset.items()]
+        grouped[fit.dataset].append((fit.estimator, fit.outcome))
+    return grouped

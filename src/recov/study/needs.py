@@ -52,6 +52,14 @@ def fit(settings: Settings, estimator: str, *, on_gpu: bool) -> Needs:
     return _on_device(settings, _needs(settings, memory, seconds))
 
 
+def fit_of_data(settings: Settings, estimator: str, *, on_gpu: bool) -> Needs:
+    """A record's blocks are never larger than the default study's, and a wide field costs a few times more."""
+    default = Settings()
+    sized = settings.model_copy(update={"simulation": default.simulation, "blocks": default.blocks})
+    needs = fit(sized, "equivariant" if estimator == "dense" else estimator, on_gpu=on_gpu)
+    return needs._replace(minutes=4 * needs.minutes, memory_mb=needs.memory_mb + 2000)
+
+
 def rff(settings: Settings, cells: int, *, on_gpu: bool) -> Needs:
     check = settings.diagnostics.rff
     rows, probes = min(check.rows, settings.blocks.test), max(check.probes)

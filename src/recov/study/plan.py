@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from recov.cells import Cell
-from recov.settings.study import Settings
-from recov.study.planner import NETWORKS, Planner
+from recov.settings.study import NETWORKS, Settings
+from recov.study.planner import Planner
 from recov.study.tasks import Task
 
 
@@ -27,14 +27,18 @@ class Plan:
         self._settings = settings
         self._planner = Planner(scripts, on_gpu=on_gpu)
         self._checked_cells = settings.cells(settings.diagnostics.cells)
-        self._bootstrap = {"bootstrap": {"draws": settings.bootstrap_draws, "seed": settings.seed}}
+        self._bootstrap = {"bootstrap": settings.bootstrap}
         self._fits = [fit for forcing in settings.forcings for fit in self._main_fits(forcing)]
 
         maps = self._maps()
         diagnostics = self._diagnostics(maps[0])
         self.targets = {
             "maps": maps,
-            "all": [*maps, *diagnostics, self._report(maps + diagnostics)],
+            "all": [
+                *maps,
+                *diagnostics,
+                self._planner.report(settings, maps + diagnostics, [f.task for f in self._fits]),
+            ],
             "robustness": [self._robustness()],
         }
         """The published tasks of each target."""
@@ -44,9 +48,9 @@ class Plan:
     def _main_fits(self, forcing: float) -> list[MainFit]:
         study, fits = self._settings, []
         blocks = self._planner.blocks(study, forcing)
-        for name in study.estimators:
+        for name in study.estimators_of_system():
             for cells in [[cell] for cell in study.cells(study.mlp.cells)] if name == "mlp" else [None]:
-                task = self._planner.fit(name, study, blocks, name, cells, study.seed)
+                task = self._planner.fit(name, study, blocks, name, cells)
                 fits.append(MainFit(task, blocks, forcing, name, cells))
         return fits
 
@@ -97,7 +101,7 @@ class Plan:
                     task = main.task
                     if varied != study:
                         blocks = self._planner.blocks(varied, main.forcing)
-                        task = self._planner.fit("sweep", varied, blocks, main.estimator, cells, study.seed)
+                        task = self._planner.fit("sweep", varied, blocks, main.estimator, cells)
                     found[main.forcing, main.estimator, sweep.varied, value] = task
         return [point[2:] for point in sorted(found)], [found[point] for point in sorted(found)]
 
@@ -122,18 +126,13 @@ class Plan:
         finer = {"time_step": run.time_step / 2, "stride": 2 * run.stride, "burn_in": 2 * run.burn_in}
         halved = study.model_copy(update={"simulation": run.model_copy(update=finer)})
         seeds = range(study.seed + 1, study.seed + 1 + study.robustness.extra_seeds)
+        reseeded = [study.model_copy(update={"seed": seed}) for seed in seeds]
         fits = []
         for main in self._of(*NETWORKS):
             if main.among(self._checked_cells):
-                cases = [*((main.blocks, seed) for seed in seeds), (planner.blocks(halved, main.forcing), study.seed)]
-                fits += [main.task]
-                fits += [planner.fit("refit", study, data, main.estimator, main.cells, seed) for data, seed in cases]
+                cases = [*((other, main.blocks) for other in reseeded), (study, planner.blocks(halved, main.forcing))]
+                fits += [main.task, *(planner.fit("refit", *case, main.estimator, main.cells) for case in cases)]
         return self._publish("robustness_table", self._bootstrap | {"group": len(seeds) + 2}, fits=fits)
-
-    def _report(self, published: list[Task]) -> Task:
-        own = {"study": self._settings.model_dump()}
-        fits = [fit.task for fit in self._fits]
-        return self._publish("report", own, extras=["report/page.html"], published=published, fits=fits)
 
     def _of(self, *estimators: str) -> list[MainFit]:
         return [fit for fit in self._fits if fit.estimator in estimators]

@@ -11,7 +11,6 @@ from recov.study import needs
 from recov.study.fingerprint import digest, source_fingerprint
 from recov.study.tasks import PUBLISHED, Needs, Task
 
-NETWORKS = ("equivariant", "mlp")
 MODEST = Needs()
 
 
@@ -57,23 +56,35 @@ class Planner:
         trajectory = [self.trajectory(study, forcing)]
         return self.add("blocks", _label(forcing), settings, needs=needs.reading(study), trajectory=trajectory)
 
-    def fit(
-        self, rule: str, study: Settings, blocks: Task, estimator: str, cells: list[Cell] | None, seed: int
-    ) -> Task:
+    def fit(self, rule: str, study: Settings, blocks: Task, estimator: str, cells: list[Cell] | None) -> Task:
         """`cells` are those to score; None stands for the whole map."""
-        options = getattr(study, estimator).model_dump(exclude={"cells"})
-        if estimator in NETWORKS:
-            options["seed"] = seed
         one_cell = "_{}_{}".format(*cells[0]) if cells and len(cells) == 1 else ""
         return self.add(
             rule,
             blocks.name + one_cell,
-            _inherited(blocks) | KINDS | {"estimator": estimator, "options": options, "cells": cells},
+            _inherited(blocks) | KINDS | {"estimator": estimator, "options": study.options(estimator), "cells": cells},
             script="fit",
             extras=[f"estimators/{estimator}.py"],
             needs=needs.fit(study, estimator, on_gpu=self._on_gpu),
             blocks=[blocks],
         )
+
+    def sized_fit(self, study: Settings, record: Task, fit: dict[str, Any]) -> Task:
+        """One of `Settings.fits_of_data`. It asks for what the configured, full size would need."""
+        name = fit["name"]
+        return self.add(
+            name,
+            record.name,
+            _inherited(record) | KINDS | {"estimator": name, "fit": fit},
+            script="fit_data",
+            extras=[f"estimators/{name}.py"],
+            needs=needs.fit_of_data(study, name, on_gpu=self._on_gpu),
+            record=[record],
+        )
+
+    def report(self, study: Settings, published: Sequence[Task], fits: Sequence[Task]) -> Task:
+        own = {"study": study.in_effect()}
+        return self.publish("report", study, own, extras=["report/page.html"], published=published, fits=fits)
 
     def rff(self, study: Settings, fit: Task, blocks: Task, cells: list[Cell]) -> Task:
         options = study.diagnostics.rff.model_dump(exclude={"estimators", "rows"}) | {"seed": study.seed}

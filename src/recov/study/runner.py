@@ -2,12 +2,10 @@
 
 import json
 import os
-import platform
 import runpy
 import sys
 import time
 from importlib import import_module
-from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from filelock import FileLock
@@ -21,7 +19,6 @@ from recov.study.fingerprint import source_fingerprint
 from recov.study.tasks import CHECKPOINTS, Task
 
 FORMAT_VERSION = 1
-LIBRARIES = ("recov", "jax", "jaxlib", "optax", "numpy", "scipy", "zarr")
 
 
 def run(task: Task, outputs: list[str]) -> None:
@@ -44,18 +41,11 @@ def run(task: Task, outputs: list[str]) -> None:
         "outputs": outputs,
         "device": device,
         "threads": int(os.environ.get("PJRT_NPROC", task.needs.threads)),
-        "versions": {"python": platform.python_version(), **{name: _version(name) for name in LIBRARIES}},
+        "versions": devices.versions(),
         "seconds": round(time.monotonic() - started, 2),
         "resumed_from": monitor.resumed_from,
     }
     write_text(task.record, json.dumps(record, indent=1))
-
-
-def _version(name: str) -> str:
-    try:
-        return version(name)
-    except PackageNotFoundError:
-        return "not installed"
 
 
 if __name__ == "__main__":

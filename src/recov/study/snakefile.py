@@ -16,6 +16,7 @@ from recov.errors import RecovError
 from recov.settings.reading import resolve
 from recov.storage.results import Results
 from recov.study import publication, unused
+from recov.study.data_plan import DataPlan
 from recov.study.job import RECORD, RESULTS
 from recov.study.plan import Plan
 from recov.study.tasks import CHECKPOINTS, PUBLISHED, STORE, Task
@@ -35,9 +36,10 @@ class Study:
         if workflow.is_main_process:
             try:
                 self._settings = resolve(config)
-            except RecovError as error:
+                kind = DataPlan if self._settings.data else Plan
+                self._plan = kind(self._settings, self._root / "workflow" / "scripts", on_gpu=self._wants_gpu)
+            except (RecovError, OSError) as error:
                 sys.exit(str(error))
-            self._plan = Plan(self._settings, self._root / "workflow" / "scripts", on_gpu=self._wants_gpu)
             self._tasks = self._plan.tasks
             self._manifests = {t.rule: publication.manifest(t) for t in self._tasks.values() if t.name == PUBLISHED}
 
@@ -70,15 +72,20 @@ class Study:
 
         def inputs(_: Any) -> list[str]:
             if rule not in self._tasks:
-                sys.exit(f"The rule {rule} needs an estimator that is not in the config's estimators.")
+                sys.exit(f"The rule {rule} does not apply to the estimators and the data of this config.")
             return [str(self._manifests[rule]), *_records(self._tasks[rule])]
 
         return inputs
 
     def target(self, name: str) -> Callable[[Any], list[str]]:
-        return lambda _: [
-            str(path) for task in self._plan.targets[name] for path in self._workflow.get_rule(task.rule).output
-        ]
+        def outputs(_: Any) -> list[str]:
+            if name not in self._plan.targets:
+                sys.exit(f"The target {name} needs a simulated system, and this config names data files.")
+            return [
+                str(path) for task in self._plan.targets[name] for path in self._workflow.get_rule(task.rule).output
+            ]
+
+        return outputs
 
     def start(self) -> None:
         """Before any job: refuse what cannot work, and fix each job's settings on disk."""
@@ -102,9 +109,12 @@ class Study:
         for task in self._started:
             shutil.rmtree(task.folder / CHECKPOINTS, ignore_errors=True)
         if self._started and publication.is_current(self._tasks["map_tables"]):
-            from recov.report.console import closing_words
+            from recov.report.console import closing_words, reading_words
 
-            print(closing_words(Results(RESULTS)))
+            results = Results(RESULTS)
+            if results.table_path("reading").exists():
+                print(reading_words(results.read_table("reading")))
+            print(closing_words(results))
 
     def _task(self, wildcards: Any) -> Task:
         if wildcards.job in self._tasks:

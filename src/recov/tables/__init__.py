@@ -13,4 +13,4 @@ class Dataset(NamedTuple):
 
 def table(columns: str, rows: Iterable[Sequence[Any]]) -> pd.DataFrame:
     """Rows that start with the two fields of a `Dataset`, under space-separated further `columns`."""
-    return pd.DataFrame(list(rows), columns=["dataset", "F", *columns.split()])
+    return pd.DataFrame(list(rows), columns=["dataset", "F", *columns.split()]).astype({"F": float})

@@ -24,7 +24,7 @@ def paper_comparison(
         [
             scores[scores["estimator"] != "linear"].assign(quantity="R"),
             scores[scores["estimator"] == "linear"].assign(quantity="R_linear"),
-            *(_long(wide[wide["estimator"] != "linear"]) for wide in (summary, monotonicity)),
+            *(_long(wide[wide["estimator"] != "linear"]) for wide in (summary.drop(columns="cells"), monotonicity)),
             _long(times.assign(estimator=np.nan)),
         ]
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from recov.bootstrap import LEVELS, Bootstrap
+from recov.bootstrap import Bootstrap, levels
 from recov.cells import KINDS, triad_access
 from recov.tables import table
 from recov.tables.scored import BEST, Scored
@@ -22,7 +22,7 @@ def map_tables(
             "observation target estimator k k_cut R R_low R_high R_validation chosen quantity note",
             (row for scored in datasets for row in _map_rows(scored, bootstrap)),
         ),
-        "summary": table("estimator R_max M A_0.2", (row for scored in datasets for row in _summary(scored))),
+        "summary": table("estimator R_max M A_0.2 cells", (row for scored in datasets for row in _summary(scored))),
         "monotonicity": table(
             "estimator N_adj N_viol f_viol V_max V_avg", (row for scored in datasets for row in _monotonicity(scored))
         ),
@@ -37,16 +37,18 @@ def _map_rows(scored: Scored, bootstrap: Bootstrap) -> Iterator[tuple]:
     first = (*scored.dataset, *KINDS.values())
     for name, scores in scored.scores.items():
         numbers = np.c_[scores.test, *bootstrap.interval(scores.error, scores.spread), scores.validation]
-        for row, cell in enumerate(scores.cells):
-            yield *first, name, *cell, *numbers[row], scored.chosen[row] if name == BEST else "", QUANTITY, ""
-    for name, failure in scored.failures:
-        for cell in failure.cells:
-            yield *first, name, *cell, *[np.nan] * 4, "", QUANTITY, failure.reason
+        for cell, row in zip(map(tuple, scores.cells.tolist()), numbers.tolist(), strict=True):
+            yield *first, name, *cell, *row, scored.chosen[cell] if name == BEST else "", QUANTITY, scored.caution
+    absent = [(name, cell, failure.reason) for name, failure in scored.failures for cell in failure.cells]
+    absent += [(BEST, cell, f"{reason}. {scored.caution}".rstrip(". ")) for cell, reason in scored.unscored.items()]
+    for name, cell, reason in absent:
+        yield *first, name, *cell, *[np.nan] * 4, "", QUANTITY, reason
 
 
 def _summary(scored: Scored) -> Iterator[tuple]:
     for name, scores in scored.complete.items():
-        yield *scored.dataset, name, scores.test.max(), scores.test.mean(), np.mean(scores.test > ACTIVE)
+        score = scores.test
+        yield *scored.dataset, name, score.max(), score.mean(), np.mean(score > ACTIVE), len(score)
 
 
 def _monotonicity(scored: Scored) -> Iterator[tuple]:
@@ -60,10 +62,11 @@ def _monotonicity(scored: Scored) -> Iterator[tuple]:
 def _onset(scored: Scored, bootstrap: Bootstrap, thresholds: Sequence[float]) -> Iterator[tuple]:
     """Eq. 41. A value is empty where no cutoff passes the threshold."""
     for name, scores in scored.complete.items():
+        every_draw = np.c_[scores.test, bootstrap.replicates(scores.error, scores.spread)]
         for k in np.unique(scores.cells[:, 0]):
             rows = scores.cells[:, 0] == k
-            draws = np.c_[scores.test[rows], bootstrap.replicates(scores.error[rows], scores.spread[rows])]
+            draws = every_draw[rows]
             for threshold in thresholds:
                 required = np.where(draws > threshold, scores.cells[rows, 1:], k).min(axis=0)
-                values = np.r_[required[0], np.quantile(required[1:], LEVELS, method="nearest")]
+                values = np.r_[required[0], np.quantile(required[1:], levels(scores.error.shape[1]), method="nearest")]
                 yield (*scored.dataset, name, threshold, k, *np.where(values < k, values, np.nan), triad_access(k))

@@ -1,7 +1,7 @@
 """Gather a dataset's fits by estimator, and choose `best` among them."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +20,9 @@ class Scored:
     """Those of a complete map."""
     outcomes: Sequence[tuple[str, Scores | Failure]]
     """By estimator. One fitted cell by cell appears many times."""
+    unscored: Mapping[Cell, str] = field(default_factory=dict)
+    """Further cells, each with the reason why it cannot be estimated."""
+    caution: str = ""
 
     @cached_property
     def scores(self) -> dict[str, Scores]:
@@ -29,10 +32,10 @@ class Scored:
         return self._fitted | {BEST: _rows(_joined(self._fitted.values()), self._winners)}
 
     @cached_property
-    def chosen(self) -> list[str]:
+    def chosen(self) -> dict[Cell, str]:
         """The estimator behind each cell of `best`."""
-        names = [name for name, scores in self._fitted.items() for _ in scores.cells]
-        return [names[row] for row in self._winners]
+        rows = [((k, k_cut), name) for name, scores in self._fitted.items() for k, k_cut in scores.cells.tolist()]
+        return dict(rows[row] for row in self._winners)
 
     @property
     def complete(self) -> dict[str, Scores]:
@@ -46,7 +49,7 @@ class Scored:
     def _fitted(self) -> dict[str, Scores]:
         parts: dict[str, list[Scores]] = {}
         for name, outcome in self.outcomes:
-            if isinstance(outcome, Scores):
+            if isinstance(outcome, Scores) and len(outcome.cells):
                 parts.setdefault(name, []).append(outcome)
         joined = {name: _joined(parts[name]) for name in sorted(parts)}
         return {name: _rows(scores, np.lexsort(scores.cells.T[::-1])) for name, scores in joined.items()}
@@ -61,8 +64,8 @@ class Scored:
 
 
 def _joined(parts: Iterable[Scores]) -> Scores:
-    return Scores(*(np.concatenate(field) for field in zip(*parts, strict=True)))
+    return Scores(*(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
 
 
 def _rows(scores: Scores, rows: np.ndarray) -> Scores:
-    return Scores(*(field[rows] for field in scores))
+    return Scores(*(array[rows] for array in scores))

@@ -1,0 +1,3 @@
+from recov.cli import main
+
+main()

@@ -1,0 +1,152 @@
+"""Maps of a user's own snapshots. The command line is a thin door to these functions."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from recov import devices
+from recov.blocks import Scaling
+from recov.bootstrap import Bootstrap
+from recov.errors import InputError
+from recov.estimators import Model
+from recov.prediction import Fitted
+from recov.progress import Monitor, Within
+from recov.progress_bar import progress_bar
+from recov.reading.sources import read_record
+from recov.scores import Failure, Scores
+from recov.settings.reading import resolve
+from recov.settings.study import NETWORKS, Settings
+from recov.sizing import fit_sized
+from recov.storage import models, owned
+from recov.storage.results import Results
+from recov.survey import Survey, prepare
+from recov.tables import surveys
+from recov.tables.maps import map_tables
+from recov.tables.scored import BEST
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+SHOWN_SETTINGS = {"seed", "estimators", "triad", "equivariant", "dense", "mlp", "bootstrap_draws", "onset_thresholds"}
+FILES = [
+    "maps.csv",
+    "report.html",
+    "settings.yaml",
+    models.NAME,
+    *(f"tables/{name}.csv" for name in ("summary", "monotonicity", "onset", "modes", "reading")),
+    *(f"figures/{name}.{suffix}" for name in ("map", "onset") for suffix in ("png", "pdf")),
+]
+
+
+@dataclass(frozen=True, repr=False)
+class MapResult:
+    tables: dict[str, pd.DataFrame]
+    """`maps`, `summary`, `monotonicity`, `onset`, `modes` and `reading`."""
+    survey: Survey
+    """How the snapshots were read, and what they can support."""
+    predictor: Fitted | None
+    """The best estimator of each cell, or None if no cell has a score."""
+    settings: Settings
+    records: list[dict[str, Any]]
+    """Each fit's device and versions."""
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The columns of `maps.csv`. Each R is an estimated lower bound."""
+        return self.tables["maps"]
+
+    @property
+    def cautions(self) -> list[str]:
+        return self.survey.cautions
+
+    def plot(self) -> "Figure":
+        """The `best` map beside each mode's energy."""
+        from recov.figures.surveys import maps_with_energy
+
+        return maps_with_energy(self.table, self.tables["modes"])
+
+    def save(self, directory: str | os.PathLike) -> None:
+        """Write what `recov map` does. No file that recov did not write is replaced."""
+        from recov.figures.maps import onset_curves
+        from recov.report.page import write_report
+
+        with owned.staged(Path(directory), FILES) as stage:
+            results = Results(stage, self.settings.figures.dpi)
+            results.write_tables(**self.tables)
+            results.write_figures(map=self.plot(), onset=onset_curves(self.tables["onset"]))
+            write_report(
+                results, list(stage.rglob("*")), self.settings.model_dump(include=SHOWN_SETTINGS), self.records
+            )
+            if self.predictor is not None:
+                models.save(stage / models.NAME, self.predictor)
+
+    def __repr__(self) -> str:
+        scores = self.table.loc[self.table["estimator"] == BEST, "R"].dropna()
+        found = f"mean {scores.mean():z.3f}, highest {scores.max():z.3f}" if len(scores) else "see table.note"
+        lines = [f"Lower bounds on R for {len(scores)} cells of {self.survey.label}: {found}."]
+        return "\n".join(lines + [f"Caution: {caution}" for caution in self.cautions])
+
+
+def inspect(snapshots: Any, *, progress: bool = False, **reading: Any) -> Survey:
+    """Read and survey as `recoverability_map` does, and train nothing."""
+    with progress_bar(progress) as monitor:
+        return prepare(read_record(snapshots, monitor=monitor, **reading))[0]
+
+
+def recoverability_map(
+    snapshots: Any,
+    *,
+    seed: int = 0,
+    estimators: str | Sequence[str] = "auto",
+    effort: float = 1.0,
+    progress: bool = False,
+    **reading: Any,
+) -> MapResult:
+    """Estimate R(k | k_cut) for a periodic field.
+
+    `snapshots` is a (time, sites) or (member, time, sites) array, a DataArray, a DataFrame, the path of a
+    file, or a list of these as separate runs. `effort` multiplies the networks' training steps.
+    `reading` takes `variable`, `time_axis`, `site_axis`, `slice` and `burn_in`.
+    """
+    settings = _settings(seed, estimators, effort)
+    with progress_bar(progress) as monitor:
+        return _mapped(snapshots, reading, settings, monitor)
+
+
+def _settings(seed: int, estimators: str | Sequence[str], effort: float) -> Settings:
+    if not 0 < effort <= 10_000:
+        raise InputError(f"effort multiplies the training steps, by up to 10,000, and cannot be {effort}.")
+    names = [estimators] if isinstance(estimators, str) else list(estimators)
+    steps = {name: {"steps": max(1, round(effort * getattr(Settings(), name).steps))} for name in NETWORKS}
+    chosen = "auto" if {"auto", BEST} & set(names) else names
+    return resolve({"seed": seed, "estimators": chosen, "data": {"given": {"files": "-"}}, **steps})
+
+
+def _mapped(snapshots: Any, reading: dict[str, Any], settings: Settings, monitor: Monitor) -> MapResult:
+    survey, blocks = prepare(read_record(snapshots, monitor=monitor, **reading))
+    fits: list[tuple[str, Model | None, Scores | Failure]] = []
+    for fit in settings.fits_of_data():
+        model, outcome = fit_sized(survey=survey, blocks=blocks, monitor=Within(monitor, fit["name"]), **fit)
+        if outcome is not None:
+            fits.append((fit["name"], model, outcome))
+
+    scored = surveys.scored(survey, [(name, outcome) for name, _, outcome in fits])
+    tables = map_tables([scored], Bootstrap(**settings.bootstrap), settings.onset_thresholds)
+    predictor = _best_predictor(blocks.scaling, fits, scored.chosen) if blocks and scored.scores else None
+    records = [{"device": devices.describe(), "versions": devices.versions()} for _ in fits]
+    return MapResult(tables | surveys.survey_tables([survey]), survey, predictor, settings, records)
+
+
+def _best_predictor(scaling: Scaling, fits: list[tuple[str, Model | None, Scores | Failure]], chosen: dict) -> Fitted:
+    fitted = [(name, model, outcome) for name, model, outcome in fits if model is not None]
+    choice = {
+        (k, k_cut): index
+        for index, (name, _, outcome) in enumerate(fitted)
+        for k, k_cut in outcome.cells.tolist()
+        if chosen[k, k_cut] == name
+    }
+    return Fitted(scaling, [(name, model) for name, model, _ in fitted], choice)

@@ -1,0 +1,55 @@
+"""Signs that a record is not a sample of one chaotic state on a ring. Each gives a sentence, or nothing."""
+
+import numpy as np
+
+from recov import correlation, fourier
+
+RETURNS_ABOVE = 0.8
+STRETCHES = 12
+DRIFT_T, DRIFT_SIZE = 7.0, 0.25
+OPEN_ENDS_ABOVE = 2.5
+
+
+def near_periodic(columns: np.ndarray, spacing: int) -> str:
+    """The field decorrelates and then returns. Rows of `columns` are `spacing` snapshots apart."""
+    modes = fourier.complex_modes(columns)
+    variance = modes.var(axis=0)
+    strongest = np.argsort(-variance)[:16]
+    weights = variance[strongest] / variance[strongest].sum()
+    rho = correlation.autocorrelation(modes[None, :, strongest], len(modes) // 2).real @ weights
+    after = np.where(np.logical_or.accumulate(rho < 0.5), rho, 0)
+    if len(modes) < 40 or after.max() < RETURNS_ABOVE:
+        return ""
+    first = int(np.argmax(after >= RETURNS_ABOVE))
+    lag = first + int(np.argmax(np.diff(after[first:], append=-np.inf) < 0))
+    return (
+        f"The record is nearly periodic: it returns to a correlation of {min(rho[lag], 1):.2f} after {lag * spacing:,} "
+        "snapshots, so held-out snapshots repeat fitted ones."
+    )
+
+
+def drifting(standardised: np.ndarray) -> str:
+    """Over twelve stretches, a mode or the energy has a clear trend, or the first stretch stands apart."""
+    if len(standardised) < 4 * STRETCHES:
+        return ""
+    parts = np.array_split(standardised, STRETCHES)
+    energy = np.log([np.mean(part**2, dtype=float) + 1e-300 for part in parts])
+    levels = np.c_[[part.mean(axis=0, dtype=float) for part in parts], energy]
+    time = np.linspace(-0.5, 0.5, STRETCHES)
+    change = time @ levels / (time @ time)
+    scatter = np.std(levels - np.outer(time, change), axis=0, ddof=2)
+    trend = np.abs(change) > np.maximum(DRIFT_T * scatter / np.sqrt(time @ time), DRIFT_SIZE)
+    start = np.abs(levels[0] - levels[1:].mean(axis=0)) > np.maximum(
+        DRIFT_T * levels[1:].std(axis=0, ddof=1), DRIFT_SIZE
+    )
+    if trend.any():
+        return "The record drifts, so the fitting and test blocks do not sample one state."
+    return "The record drifts at its start: drop the transient with --burn-in." if start.any() else ""
+
+
+def open_ends(field: np.ndarray) -> str:
+    """The last site is much further from the first than any two neighbours are."""
+    steps = np.var(field - np.roll(field, 1, axis=1), axis=0)
+    if len(field) < 20 or steps[0] <= OPEN_ENDS_ABOVE**2 * steps[1:].max():
+        return ""
+    return "The field does not look periodic in space: the jump between its ends shows up in every high mode."

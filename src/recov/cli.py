@@ -1,0 +1,112 @@
+"""The `recov` command. Each subcommand imports what it needs, so that `--help` is quick."""
+
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from recov.errors import RecovError
+
+app = typer.Typer(
+    help="How much of each fine Fourier mode of a periodic field the coarser modes determine.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Files = Annotated[
+    list[Path],
+    typer.Argument(metavar="FILE...", help="npy, npz, NetCDF, HDF5, Zarr, MATLAB or text. Several are separate runs."),
+]
+Variable = Annotated[str | None, typer.Option(metavar="NAME", help="The field, if a file has several.")]
+TimeAxis = Annotated[str | None, typer.Option(metavar="AXIS", help="A dimension's name, or its number from 0.")]
+SiteAxis = Annotated[str | None, typer.Option(metavar="AXIS", help="Likewise for the sites of the ring.")]
+Slice = Annotated[str | None, typer.Option(metavar="INDEX", help="Read only this part, as in NumPy: '1000:,0,:'.")]
+BurnIn = Annotated[int, typer.Option(metavar="N", help="Snapshots to drop from the start of each run.")]
+
+
+@app.command("map")
+def map_(
+    files: Files,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the tables, figures and report.")],
+    variable: Variable = None,
+    time_axis: TimeAxis = None,
+    site_axis: SiteAxis = None,
+    slice: Slice = None,
+    burn_in: BurnIn = 0,
+    estimator: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="linear, triad, equivariant, dense or mlp; repeatable. Default: those that suit."
+        ),
+    ] = None,
+    effort: Annotated[float, typer.Option(help="Multiplies the training steps. More gives a tighter map.")] = 1.0,
+    seed: Annotated[int, typer.Option(metavar="N", help="Of the training and the bootstrap.")] = 0,
+    device: Annotated[str, typer.Option(metavar="auto|cpu|gpu", help="Where networks train.")] = "auto",
+) -> None:
+    """Estimate the recoverability map of your snapshots."""
+    from recov import api, devices
+    from recov.report.console import closing_words, reading_words
+    from recov.storage import owned
+    from recov.storage.results import Results
+
+    if device not in ("auto", "cpu", "gpu"):
+        raise RecovError(f"--device is auto, cpu or gpu, not {device!r}.")
+    owned.require_free(out, api.FILES)
+    with devices.claimed(device):
+        result = api.recoverability_map(
+            files,
+            seed=seed,
+            estimators=estimator or "auto",
+            effort=effort,
+            progress=True,
+            variable=variable,
+            time_axis=time_axis,
+            site_axis=site_axis,
+            slice=slice,
+            burn_in=burn_in,
+        )
+    result.save(out)
+    print(reading_words(result.tables["reading"]))
+    print(closing_words(Results(out)))
+
+
+@app.command()
+def inspect(
+    files: Files,
+    variable: Variable = None,
+    time_axis: TimeAxis = None,
+    site_axis: SiteAxis = None,
+    slice: Slice = None,
+    burn_in: BurnIn = 0,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Say how the files are read and how much they hold. Trains nothing."""
+    from recov import api
+    from recov.report.console import reading_words
+    from recov.tables.surveys import survey_tables
+
+    survey = api.inspect(
+        files, progress=True, variable=variable, time_axis=time_axis, site_axis=site_axis, slice=slice, burn_in=burn_in
+    )
+    print(json.dumps(asdict(survey)) if as_json else reading_words(survey_tables([survey])["reading"]))
+
+
+@app.command()
+def init(directory: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Write a runnable copy of the Snakemake workflow."""
+    from recov.template import write_workflow
+
+    write_workflow(directory)
+    print(f"Wrote the workflow to {directory}. Edit config/config.yaml there, then run: snakemake --cores all")
+
+
+def main() -> None:
+    try:
+        app(prog_name="recov")
+    except (RecovError, OSError) as error:
+        sys.exit(f"recov: {error}")

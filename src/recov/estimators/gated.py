@@ -1,0 +1,30 @@
+"""What the networks that serve many cells share: their nonlinearity and their optimiser."""
+
+import jax
+import jax.numpy as jnp
+import optax
+
+from recov.estimators.training import Weights
+
+WARM_UP_STEPS = 100
+DECAYING_SHARE = 0.7
+DECAY_TIMES = 2.0
+"""Weight decay alone would shrink a weight by e this many times over a fit at the peak rate."""
+
+
+def gate(channels: jax.Array) -> jax.Array:
+    """Products of pairs of channels, like the triads of the dynamics, tamed to grow only linearly."""
+    a, b = jnp.split(channels, 2, axis=-1)
+    return a * b * jax.lax.rsqrt(1 + (a * a + b * b) / 4)
+
+
+def optimizer(weights: Weights, learning_rate: float, steps: int) -> optax.GradientTransformation:
+    """AdamW on a trapezoidal schedule. Only the weights named `mix…` decay."""
+
+    def schedule(step: jax.Array) -> jax.Array:
+        ramps = jnp.minimum((step + 1) / WARM_UP_STEPS, (steps - step) / (DECAYING_SHARE * steps))
+        return learning_rate * jnp.minimum(ramps, 1)
+
+    decay = min(DECAY_TIMES / (learning_rate * steps), 0.1)
+    adamw = optax.adamw(schedule, b2=0.99, weight_decay=decay, mask={name: name.startswith("mix") for name in weights})
+    return optax.chain(optax.clip_by_global_norm(2.0), adamw)

@@ -1,0 +1,1 @@
+"""From users' files and arrays to runs of (time, site) snapshots. Nothing here unpickles anything."""

@@ -1,0 +1,137 @@
+"""One pass over the oriented arrays: check every value, and keep as many snapshots as a map can use."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from recov.errors import InputError, naming
+from recov.progress import Monitor
+from recov.reading import values
+from recov.reading.coordinates import FEWEST_SITES, MOST_SITES
+from recov.reading.stored import Stored
+from recov.record import Record
+
+VALUES_AT_ONCE = 2**22
+MOST_VALUES_KEPT = 2**25
+MOST_VALUES_READ = 2**33
+SAMPLED_VALUES = 2**14
+
+
+class Part(NamedTuple):
+    name: str
+    field: Stored
+    """(time, site) or (member, time, site)."""
+
+
+class Moments(NamedTuple):
+    count: int
+    mean: float
+    variance: float
+
+
+def load(label: str, parts: Sequence[Part], monitor: Monitor) -> Record:
+    levels = []
+    for part in parts:
+        with naming(part.name):
+            _require_size(part.field)
+            levels.append(values.round_off(_sample(part.field), part.field.attrs))
+    parts = [Part(part.name, _without_endpoint(part.field)) for part in parts]
+    if len({part.field.shape[-1] for part in parts}) > 1:
+        sizes = ", ".join(f"{part.name} has {part.field.shape[-1]}" for part in parts[:8])
+        raise InputError(f"The runs differ in their number of sites: {sizes}.")
+    sites = parts[0].field.shape[-1]
+    total = sum(int(np.prod(part.field.shape)) for part in parts)
+    if total > MOST_VALUES_READ:
+        raise InputError(f"{total:,} values are past the limit of {MOST_VALUES_READ:,}. Take fewer with --slice.")
+
+    stride, runs, moments = -(-total // MOST_VALUES_KEPT), [], []
+    for part in parts:
+        with naming(part.name):
+            for first, piece in _checked_pieces(part.field):
+                moments.append(Moments(piece.size, piece.mean(), piece.var()))
+                kept = piece[:, -first % stride :: stride].copy()
+                if first:
+                    runs[-1].append(kept[0])
+                else:
+                    runs += [[run] for run in kept]
+                monitor.progress("reading", sum(moment.count for moment in moments), total)
+
+    counts, means, variances = np.transpose(moments)
+    mean = np.average(means, weights=counts)
+    std = np.sqrt(np.average(variances + (means - mean) ** 2, weights=counts))
+    notes = list(dict.fromkeys(note for part in parts for note in part.field.notes))
+    if stride > 1:
+        notes.append(f"Every value was checked, and one snapshot in {stride} is used.")
+    joined = [np.concatenate(runs.pop(0)) for _ in range(len(runs))]
+    sources = [part.name for part in parts]
+    return Record(label, sources, joined, stride, total // sites, float(mean), float(std), max(levels), notes)
+
+
+def _require_size(field: Stored) -> None:
+    if not FEWEST_SITES <= field.shape[-1] <= MOST_SITES + 1:
+        raise InputError(
+            f"it has {field.shape[-1]:,} sites, and the limits are {FEWEST_SITES} to {MOST_SITES:,}. "
+            "If its axes were misread, name them with --time-axis and --site-axis."
+        )
+
+
+def _sample(field: Stored) -> np.ndarray:
+    """A few complete snapshots from the end of the last run, where a start-up no longer shows."""
+    run = field.along(0, -1) if len(field.shape) == 3 else field
+    rows = max(16, SAMPLED_VALUES // run.shape[1])
+    stored = run.along(0, slice(-rows, None)).read()
+    complete = ~values.missing(stored, field.attrs).any(axis=1)
+    return stored[complete] if complete.any() else np.ones_like(stored)
+
+
+def _without_endpoint(field: Stored) -> Stored:
+    """A grid that includes both 0 and L repeats a site, and the repeat would show up as high modes."""
+    sample = _sample(field)
+    x = sample.real.astype(float)
+    single = sample.real.dtype.itemsize <= 4 and sample.dtype.kind in "fc"
+    tolerance = (3e-7 if single else 1e-12) * np.abs(x).max()
+    ends, neighbours = (np.abs(x[:, 0] - x[:, other]).max() for other in (-1, 1))
+    if ends <= tolerance and 4 * ends < neighbours and field.shape[-1] > FEWEST_SITES:
+        field = field.along(len(field.shape) - 1, slice(-1))
+        return field.noting("The last site repeats the first, as a periodic endpoint does, and was left out.")
+    return field
+
+
+def _checked_pieces(field: Stored) -> Iterator[tuple[int, np.ndarray]]:
+    """Yield (member, time, site) values of whole runs, or of a stretch of one, with their first time."""
+    *members, length, sites = field.shape
+    rows = max(1, VALUES_AT_ONCE // sites)
+    together = max(1, rows // length)
+    count, places = 0, []
+    for member in range(0, members[0] if members else 1, together):
+        group = field.along(0, slice(member, member + together)) if members else field
+        for first in range(0, length, rows):
+            try:
+                stored = group.along(len(members), slice(first, first + rows)).read()
+            except Exception as error:  # each library has its own ways to report a damaged chunk
+                raise InputError(f"its values cannot be read: {error}") from error
+            stored = stored.reshape(-1, *stored.shape[-2:])
+            absent = values.missing(stored, field.attrs) | _unwritten(stored)
+            if absent.any():
+                count += int(absent.sum())
+                ends = np.unravel_index(np.flatnonzero(absent)[[0, -1]], absent.shape)
+                for run, time, site in zip(*ends, strict=True):
+                    in_run = f"run {member + run}, " * bool(members)
+                    snapshot = field.picks[field.axes[-2]][first + time]
+                    places.append(f"{in_run}snapshot {snapshot}, site {site} ({stored[run, time, site]:g})")
+            elif not count:
+                yield first, values.decoded(stored, field.attrs)
+    if count:
+        where = f"at {places[0]}" if count == 1 else f"from {places[0]} to {places[-1]}"
+        raise InputError(
+            f"it has missing values (NaN, infinite, fill values or unwritten zeros): {count:,}, {where}, "
+            "counting from 0. Take a complete stretch with --slice or --burn-in."
+        )
+
+
+def _unwritten(stored: np.ndarray) -> np.ndarray:
+    """Successive snapshots of nothing but zeros: an array that was allocated and not filled."""
+    empty = ~stored.any(axis=2)
+    twice = empty[:, 1:] & empty[:, :-1]
+    return (np.pad(twice, ((0, 0), (1, 0))) | np.pad(twice, ((0, 0), (0, 1))))[..., None]

@@ -1,0 +1,88 @@
+"""Delimited text: find the delimiter, the header and the rows of numbers."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from recov.errors import InputError
+from recov.reading.columns import fields_of
+from recov.reading.coordinates import evenly_spaced
+from recov.reading.stored import Stored
+
+LINES_EXAMINED = 200
+WHITESPACE = r"\s+"
+COMMENTS = ("#", "%")
+
+
+def read_table(path: Path) -> Iterator[Stored]:
+    with path.open(encoding="utf-8-sig") as file:
+        head = [(number, line.rstrip("\n")) for number, line in enumerate(islice(file, LINES_EXAMINED))]
+    with_numbers = sorted((line for _, line in head if _is_content(line) and re.search(r"\d", line)), key=len)
+    if not with_numbers:
+        raise InputError("it has no rows of numbers.")
+    delimiter, decimal = _punctuation(with_numbers[len(with_numbers) // 2])
+    first, header = _start(head, delimiter, decimal)
+    table = pd.read_csv(
+        path,
+        sep=delimiter,
+        decimal=decimal,
+        header=None,
+        skiprows=first,
+        comment="#",
+        skipinitialspace=True,
+        float_precision="round_trip",
+        encoding="utf-8-sig",
+    )
+    table = table.dropna(how="all").reset_index(drop=True)
+    if header and len(header) + 1 == table.shape[1]:  # R leaves the row names' column unnamed
+        header = ["", *header] if table.iloc[:, -1].notna().any() else [*header, ""]
+    if header and len(header) == table.shape[1]:
+        table.columns = header
+    yield from fields_of(table, decimal)
+
+
+def _is_content(line: str) -> bool:
+    return bool(line.strip(' \t,;"')) and not line.lstrip().startswith(COMMENTS)
+
+
+def _punctuation(line: str) -> tuple[str, str]:
+    """The delimiter and the decimal mark of a typical row."""
+    spaced_decimal_commas = re.fullmatch(r"(\s*[-+]?\d+(,\d+)?([eE][-+]?\d+)?(\s+|$)){4,}", line)
+    marks = ";\t|" if spaced_decimal_commas else ";\t|,"
+    delimiter = next(
+        (mark for mark in marks if line.count(mark) >= 3), "," if "," in marks and "," in line else WHITESPACE
+    )
+    cells = _split(line, delimiter)
+    commas, points = (sum(mark in cell for cell in cells) for mark in ",.")
+    return delimiter, "," if commas > points else "."
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    if delimiter == WHITESPACE:
+        line, delimiter = " ".join(line.split()), " "
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
+
+
+def _start(head: list[tuple[int, str]], delimiter: str, decimal: str) -> tuple[int, list[str]]:
+    """The number of lines before the first row of data, and the header if there is one."""
+
+    def numbers(cells: list[str]) -> np.ndarray:
+        values = pd.to_numeric(pd.Series(cells, dtype=str).str.replace(decimal, "."), errors="coerce")
+        return values[values.notna() | (pd.Series(cells, dtype=str).str.lower() == "nan")].to_numpy(float)
+
+    rows = [(number, _split(line.partition("#")[0], delimiter)) for number, line in head if _is_content(line)]
+    width = int(np.median([sum(map(bool, cells)) for _, cells in rows[len(rows) // 2 :]]))
+    data = list(islice(((number, cells) for number, cells in rows if 2 * len(numbers(cells)) > width), 2))
+    if not data:
+        raise InputError(f"it has no rows of numbers. Line {rows[-1][0] + 1} reads: {head[rows[-1][0]][1][:80]}")
+    (first, cells), (second, following) = data[0], data[-1]
+    if evenly_spaced(numbers(cells)) and not evenly_spaced(numbers(following)):  # columns named 0, 1, 2, …
+        return second, cells
+    above = [_split(line.lstrip("#% "), delimiter) for _, line in head[:first]]
+    titles = [names for names in above if abs(len(names) - len(cells)) <= 1 and 2 * sum(map(bool, names)) > width]
+    return first, max(titles[::-1], key=lambda names: len(set(names)), default=[])

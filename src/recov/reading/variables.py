@@ -1,0 +1,53 @@
+"""Choose the field among a file's arrays, and the part of it that was asked for."""
+
+from collections.abc import Sequence
+
+from recov.errors import InputError
+from recov.reading.coordinates import FEWEST_SITES, role_of
+from recov.reading.stored import Stored
+
+
+def chosen(arrays: Sequence[Stored], variable: str | None) -> Stored:
+    numeric = [array for array in arrays if array.dtype.kind in "fiuc"]
+    if variable is not None and any(array.name for array in arrays):
+        exact = [array for array in numeric if array.name == variable.strip("/")]
+        fields = exact or [array for array in numeric if array.name.rpartition("/")[2] == variable]
+        if not fields:
+            raise InputError(f"it has no numeric variable {variable!r}. It has {_listed(arrays)}.")
+    else:
+        fields = [array for array in numeric if sum(size >= FEWEST_SITES for size in array.shape) >= 2]
+        fields = [array for array in fields if len(fields) == 1 or not _is_mesh(array)]
+        fields = fields or (numeric if len(arrays) == 1 else [])
+        if not fields:
+            raise InputError(f"it has no array of numbers with both a time and a site axis. It has {_listed(arrays)}.")
+    if len(fields) > 1:
+        raise InputError(f"it has several fields: {_listed(fields)}. Choose one with --variable.")
+    [field] = fields
+    return field.noting(f"The variable is {field.name!r}.") if field.name else field
+
+
+def sliced(array: Stored, text: str | None) -> Stored:
+    """Apply an index in NumPy's notation, such as `1000:, 0, ::2`, to the axes as stored."""
+    try:
+        parts = [[int(n) if n.strip() else None for n in part.split(":")] for part in text.split(",")] if text else []
+        for axis, part in reversed(list(enumerate(parts))):
+            index = slice(*part) if len(part) > 1 else part[0]
+            if index is None or (isinstance(index, slice) and (index.step or 1) < 0):
+                raise ValueError("each entry is an integer or start:stop:step, with a positive step")
+            array = array.along(axis, index)
+    except (IndexError, TypeError, ValueError) as error:
+        raise InputError(f"--slice {text!r} does not suit its shape {array.source.shape}: {error}.") from None
+    return array
+
+
+def _is_mesh(array: Stored) -> bool:
+    """A coordinate that was repeated along the other axis, as `meshgrid` does."""
+    if len(array.shape) != 2 or not role_of(array.name):
+        return False
+    corner = array.along(0, slice(8)).along(1, slice(8)).read()
+    return bool((corner == corner[:1]).all() or (corner == corner[:, :1]).all())
+
+
+def _listed(arrays: Sequence[Stored]) -> str:
+    shown = [f"{array.name!r} {array.shape} {array.dtype.name}".removeprefix("'' ") for array in arrays[:12]]
+    return ", ".join(shown) + ", …" * (len(arrays) > 12) or "no arrays that can be read without unpickling"

@@ -1,0 +1,25 @@
+"""A user's snapshots, in memory."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Record(NamedTuple):
+    label: str
+    sources: list[str]
+    runs: list[np.ndarray]
+    """(time, sites) float64 arrays, which hold every `stride`-th snapshot."""
+    stride: int
+    snapshots: int
+    """How many were read. The mean and the standard deviation are over all of their values."""
+    mean: float
+    std: float
+    round_off: float
+    """The variance up to which a Fourier mode may hold nothing else."""
+    notes: list[str]
+    """How the sources were read, in words."""
+
+    @property
+    def sites(self) -> int:
+        return self.runs[0].shape[1]

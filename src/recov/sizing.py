@@ -1,0 +1,60 @@
+"""Fit an estimator to a user's record, at a size that suits how much the record holds."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from recov.blocks import Blocks
+from recov.cells import Cell, representative_cells
+from recov.estimators import Model
+from recov.fitting import fit_and_score
+from recov.progress import Monitor
+from recov.scores import Failure, Scores
+from recov.survey import Survey
+
+AMPLE_VALUES = 1_000_000
+"""With this many independent values, a network gets its configured size."""
+TUNED_SITES = 40
+SHRINKAGE = {"steps": (0.4, 0.1), "layers": (0.1, 0.5), "width": (0.0, 1.0)}
+"""Each size is multiplied by a power of the record's share of ample values, and has a least factor."""
+
+
+def fit_sized(
+    name: str,
+    options: Mapping[str, Any],
+    survey: Survey,
+    blocks: Blocks | None,
+    *,
+    cell: Cell | int | None = None,
+    only_if_asymmetric: bool = False,
+    monitor: Monitor,
+) -> tuple[Model | None, Scores | Failure | None]:
+    """`cell` is one cell, the rank of a representative cell, or None for the whole map.
+
+    There is no outcome if the fit does not apply to this record.
+    """
+    cells = survey.cells()
+    if blocks is None or (only_if_asymmetric and not survey.coupled_targets):
+        return None, None
+    if isinstance(cell, int):
+        wanted = [k for k, _ in representative_cells(2 * max(cells)[0])][cell : cell + 1]
+        cells = [one for one in cells if one[0] in wanted][-1:]
+    elif cell is not None:
+        cells = [one for one in cells if one == tuple(cell)]
+    return fit_and_score(name, sized(name, options, survey, blocks), blocks, cells, monitor) if cells else (None, None)
+
+
+def sized(name: str, options: Mapping[str, Any], survey: Survey, blocks: Blocks) -> dict[str, Any]:
+    sites = blocks.fitting.shape[1]
+    share = min(1.0, survey.effective_snapshots * sites / AMPLE_VALUES)
+    chosen = dict(options)
+    for key, (power, least) in SHRINKAGE.items():
+        if key in chosen:
+            chosen[key] = max(1, round(chosen[key] * max(share**power, least)))
+    if name == "equivariant":  # every site is a sample, so a wide field needs fewer snapshots in a step
+        chosen["batch_size"] = min(options["batch_size"], max(4, options["batch_size"] * TUNED_SITES // sites))
+        chosen["by_site"] = bool(survey.coupled_targets)
+    if name == "dense":
+        top = max(survey.cells())[0]
+        chosen["inputs"] = survey.coupled_inputs or list(range(top))
+        chosen["targets"] = survey.coupled_targets or list(range(1, top + 1))
+    return chosen
