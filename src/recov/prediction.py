@@ -34,7 +34,7 @@ class Fitted:
         `coarse` is on the fitted grid, or on any even grid of at least 2·k_cut + 1 points that starts at the
         same place. Its modes above `k_cut` are ignored. A mode that had no score gets its time mean.
         """
-        field = np.atleast_1d(np.ma.filled(np.ma.asarray(coarse, dtype=float), np.nan))
+        field: np.ndarray = np.atleast_1d(np.ma.filled(np.ma.asarray(coarse, dtype=float), np.nan))
         if k_cut not in self.cutoffs:
             raise InputError(f"Nothing was fitted at k_cut = {k_cut}. The fitted cutoffs are {self.cutoffs}.")
         if not 2 * k_cut < field.shape[-1] <= self.sites or not field.size:
@@ -57,7 +57,8 @@ class Fitted:
 
     def predict(self, observed: np.ndarray, modes: list[int]) -> list[np.ndarray]:
         """A `scores.Predictor`, on standardised columns."""
-        k_cut, guesses = fourier.cutoff_of(observed), {}
+        k_cut = fourier.cutoff_of(observed)
+        guesses: dict[int, np.ndarray] = {}
         for index, (name, model) in enumerate(self.models):
             if own := [k for k in modes if self.choice[k, k_cut] == index]:
                 guesses |= dict(zip(own, estimators.predictor(name, model)(observed, own), strict=True))

@@ -14,7 +14,7 @@ from recov.survey import Survey
 AMPLE_VALUES = 1_000_000
 """With this many independent values, a network gets its configured size."""
 TUNED_SITES = 40
-SHRINKAGE = {"steps": (0.4, 0.1), "layers": (0.1, 0.5), "width": (0.0, 1.0)}
+SHRINKAGE = {"steps": (0.4, 0.1), "layers": (0.1, 0.5)}
 """Each size is multiplied by a power of the record's share of ample values, and has a least factor."""
 
 
@@ -50,6 +50,8 @@ def sized(name: str, options: Mapping[str, Any], survey: Survey, blocks: Blocks)
     for key, (power, least) in SHRINKAGE.items():
         if key in chosen:
             chosen[key] = max(1, round(chosen[key] * max(share**power, least)))
+    if name in ("equivariant", "dense"):  # weight decay is what stops a short record being memorised
+        chosen["least_decay"] = min(0.05 * (share**-0.5 - 1), 1.2)
     if name == "equivariant":  # every site is a sample, so a wide field needs fewer snapshots in a step
         chosen["batch_size"] = min(options["batch_size"], max(4, options["batch_size"] * TUNED_SITES // sites))
         chosen["by_site"] = bool(survey.coupled_targets)

@@ -71,7 +71,9 @@ def prepare(record: Record) -> tuple[Survey, Blocks | None]:
     memories[live] = rows.memories(len(early), live)
     survey.memory = [float(m * record.stride) if alive else None for m, alive in zip(memories, live, strict=True)]
     survey.effective_snapshots = float(count / memories[live].mean()) if live.any() else 1.0
-    survey.unscored = [_why_not(count, memory, alive) for memory, alive in zip(memories, live, strict=True)]
+    # A short record hides how slow its modes are, so when most look slow none is given the benefit of the doubt.
+    needed = FEWEST_MEMORIES * (2 if live.any() and count < 2 * FEWEST_MEMORIES * np.median(memories[live]) else 1)
+    survey.unscored = [_why_not(count, needed * memory, alive) for memory, alive in zip(memories, live, strict=True)]
     targets = [mode for mode in range(1, len(live)) if not survey.unscored[mode]]
     survey.cutoffs = scored_cutoffs(max(targets, default=len(live) - 1))
 
@@ -97,13 +99,13 @@ def prepare(record: Record) -> tuple[Survey, Blocks | None]:
     return survey, Blocks(fitting, validation, test, scaling, max(1.0, slowest / layout.test.step))
 
 
-def _why_not(rows: int, memory: float, live: bool) -> str:
+def _why_not(rows: int, needed: float, live: bool) -> str:
     if rows < FEWEST_ROWS:
         return f"too little data: {rows} snapshots, where a map needs {FEWEST_ROWS}"
     if not live:
         return ROUND_OFF
-    if rows < FEWEST_MEMORIES * memory:
-        return f"too little data: the record holds fewer than {FEWEST_MEMORIES} independent values of the mode"
+    if rows < needed:
+        return "too little data: the mode changes too slowly for a record this short"
     return ""
 
 
@@ -129,7 +131,7 @@ def _cautions(record: Record, survey: Survey, standardised: np.ndarray) -> list[
         cautions.open_ends(far),
     ]
     if survey.effective_snapshots < LITTLE_DATA_BELOW:
-        enough = not all(survey.unscored[1:]) and survey.effective_snapshots >= 2 * FEWEST_MEMORIES
+        enough = not all(survey.unscored[1:])
         found.append(
             f"The record holds only about {survey.effective_snapshots:.0f} independent snapshots: "
             + ("scores are noisy, and may lie far below the true R." if enough else "too little data for a map.")

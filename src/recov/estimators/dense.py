@@ -32,6 +32,7 @@ def fit(
     batch_size: int,
     learning_rate: float,
     seed: int,
+    least_decay: float = 0,
     monitor: Monitor = UNWATCHED,
 ) -> Model:
     """Each row is seen at one level: the number of input modes that are observed, less one."""
@@ -58,7 +59,7 @@ def fit(
         first,
         gradient,
         partial(mean_loss, rows=jnp.asarray(validation[:, used])),
-        gated.optimizer(first, learning_rate, steps),
+        gated.optimizer(first, learning_rate, steps, least_decay),
         jnp.asarray(fitting[:, used]),
         steps=steps,
         batch_size=batch_size,

@@ -38,6 +38,7 @@ def fit(
     batch_size: int,
     learning_rate: float,
     seed: int,
+    least_decay: float = 0,
     by_site: bool = False,
     monitor: Monitor = UNWATCHED,
 ) -> Model:
@@ -62,7 +63,7 @@ def fit(
         first,
         gradient,
         validation_loss,
-        gated.optimizer(first, learning_rate, steps),
+        gated.optimizer(first, learning_rate, steps, least_decay),
         jnp.asarray(fitting),
         steps=steps,
         batch_size=batch_size,
@@ -102,7 +103,7 @@ def _complete(weights: Weights, columns: jax.Array, cutoffs: jax.Array) -> jax.A
         update = _as_columns(h @ weights[f"read.{layer}"]) * by_mode(f"gain.{layer}")
         guess += hidden * update
         field = _neighbours(_on_grid(observed + guess), FIELD_STENCIL)
-        echo = _neighbours(_on_grid(~hidden * update), ECHO_STENCIL)  # what the observation overrules
+        echo = _neighbours(_on_grid(jnp.where(hidden, 0, update)), ECHO_STENCIL)  # what the observation overrules
         around = _neighbours(h, HIDDEN_STENCIL, DILATIONS[(layer - 1) % len(DILATIONS)])
         features = jnp.concatenate([*around, jnp.stack(field + echo, axis=-1)], axis=-1)
         h += blend @ weights[f"scale.{layer}"] / 2 * mixed(features, layer)

@@ -18,13 +18,13 @@ def gate(channels: jax.Array) -> jax.Array:
     return a * b * jax.lax.rsqrt(1 + (a * a + b * b) / 4)
 
 
-def optimizer(weights: Weights, learning_rate: float, steps: int) -> optax.GradientTransformation:
+def optimizer(weights: Weights, learning_rate: float, steps: int, least_decay: float) -> optax.GradientTransformation:
     """AdamW on a trapezoidal schedule. Only the weights named `mix…` decay."""
 
     def schedule(step: jax.Array) -> jax.Array:
         ramps = jnp.minimum((step + 1) / WARM_UP_STEPS, (steps - step) / (DECAYING_SHARE * steps))
         return learning_rate * jnp.minimum(ramps, 1)
 
-    decay = min(DECAY_TIMES / (learning_rate * steps), 0.1)
+    decay = max(min(DECAY_TIMES / (learning_rate * steps), 0.1), least_decay)
     adamw = optax.adamw(schedule, b2=0.99, weight_decay=decay, mask={name: name.startswith("mix") for name in weights})
     return optax.chain(optax.clip_by_global_norm(2.0), adamw)

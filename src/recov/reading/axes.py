@@ -108,19 +108,24 @@ def _sites_from_values(view: Stored, free: list[int], time: int) -> int:
         return free[0]
     sample = _sample(view, time, slice(None, None, -(-view.shape[time] // SAMPLED_LINES)))
     sample = np.moveaxis(sample, 0, time)
-    anomaly = sample - sample.mean()
-    related = [
-        max(abs(np.sum(anomaly * np.roll(anomaly, lag, axis))) for lag in (1, 2)) / (np.sum(anomaly**2) or 1)
-        for axis in free
-    ]
+    related = [_neighbour_correlation(sample, axis) for axis in free]
     short = view.shape[free[1]] < FEWEST_SITES <= view.shape[free[0]]
     return free[0] if short or related[0] > max(0.2, 3 * related[1]) else free[1]
+
+
+def _neighbour_correlation(sample: np.ndarray, axis: int) -> float:
+    """Beyond what all entries along the axis share, as the members of an ensemble may."""
+    anomaly = sample - sample.mean(axis=axis, keepdims=True)
+    sums = np.array([np.sum(anomaly * np.roll(anomaly, lag, axis)) for lag in (1, 2)])
+    size = sample.shape[axis]
+    return float(np.abs(sums / (np.sum(anomaly**2) or 1) + 1 / (size - 1)).max()) if size >= FEWEST_SITES else 0
 
 
 def _end_gap(view: Stored, axis: int) -> float:
     """The distance from the last slice to the first, in units of that between neighbouring slices."""
     start, end = _sample(view, axis, slice(EDGE)), _sample(view, axis, slice(-EDGE, None))
-    step = max(np.mean(np.diff(part, axis=0) ** 2) for part in (start, end)) if len(start) > 1 else 0
+    steps = [np.diff(part, axis=0) ** 2 for part in (start, end[::-1])]
+    step = max(max(squares.mean(), squares[0].mean()) for squares in steps) if len(start) > 1 else 0
     return float(np.sqrt(np.mean((start[0] - end[-1]) ** 2) / step)) if step > 0 else 1.0
 
 

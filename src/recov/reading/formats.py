@@ -49,7 +49,7 @@ def _npy(path: Path, open_files: ExitStack) -> Iterator[Stored]:
 
 
 def _npz(path: Path, open_files: ExitStack) -> Iterator[Stored]:
-    archive = open_files.enter_context(np.lib.npyio.NpzFile(path, allow_pickle=False))
+    archive = np.lib.npyio.NpzFile(open_files.enter_context(path.open("rb")), allow_pickle=False)
     for name in archive:
         try:
             yield Stored(name, np.asarray(archive[name]))

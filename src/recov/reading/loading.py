@@ -24,12 +24,6 @@ class Part(NamedTuple):
     """(time, site) or (member, time, site)."""
 
 
-class Moments(NamedTuple):
-    count: int
-    mean: float
-    variance: float
-
-
 def load(label: str, parts: Sequence[Part], monitor: Monitor) -> Record:
     levels = []
     for part in parts:
@@ -45,17 +39,20 @@ def load(label: str, parts: Sequence[Part], monitor: Monitor) -> Record:
     if total > MOST_VALUES_READ:
         raise InputError(f"{total:,} values are past the limit of {MOST_VALUES_READ:,}. Take fewer with --slice.")
 
-    stride, runs, moments = -(-total // MOST_VALUES_KEPT), [], []
+    stride = -(-total // MOST_VALUES_KEPT)
+    runs: list[list[np.ndarray]] = []
+    moments, done = [], 0
     for part in parts:
         with naming(part.name):
             for first, piece in _checked_pieces(part.field):
-                moments.append(Moments(piece.size, piece.mean(), piece.var()))
+                moments.append([piece.size, piece.mean(), piece.var()])
+                done += piece.size
                 kept = piece[:, -first % stride :: stride].copy()
                 if first:
                     runs[-1].append(kept[0])
                 else:
                     runs += [[run] for run in kept]
-                monitor.progress("reading", sum(moment.count for moment in moments), total)
+                monitor.progress("reading", done, total)
 
     counts, means, variances = np.transpose(moments)
     mean = np.average(means, weights=counts)
@@ -132,6 +129,6 @@ def _checked_pieces(field: Stored) -> Iterator[tuple[int, np.ndarray]]:
 
 def _unwritten(stored: np.ndarray) -> np.ndarray:
     """Successive snapshots of nothing but zeros: an array that was allocated and not filled."""
-    empty = ~stored.any(axis=2)
+    empty = np.count_nonzero(stored, axis=2) == 0
     twice = empty[:, 1:] & empty[:, :-1]
     return (np.pad(twice, ((0, 0), (1, 0))) | np.pad(twice, ((0, 0), (0, 1))))[..., None]

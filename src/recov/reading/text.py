@@ -35,7 +35,6 @@ def read_table(path: Path) -> Iterator[Stored]:
         skiprows=first,
         comment="#",
         skipinitialspace=True,
-        float_precision="round_trip",
         encoding="utf-8-sig",
     )
     table = table.dropna(how="all").reset_index(drop=True)

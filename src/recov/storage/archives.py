@@ -25,7 +25,7 @@ def load(path: Path, names: Iterable[str] | None = None) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
             stored = np.load(file, allow_pickle=False)
-            require_format(path, stored.get(FORMAT_KEY), FORMAT_VERSION)
+            require_format(path, stored.get(FORMAT_KEY) if isinstance(stored, Mapping) else None, FORMAT_VERSION)
             return {name: stored[name] for name in names or stored if name != FORMAT_KEY}
     except (BadZipFile, EOFError, FileNotFoundError, ValueError) as error:
         raise StoreError(f"{path} is missing or damaged. Delete its folder and run again.") from error

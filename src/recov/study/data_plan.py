@@ -27,8 +27,8 @@ class DataPlan:
             records.append(planner.add("read_data", label, own, needs=Needs(READING_MB, READING_MINUTES)))
             fits += [planner.sized_fit(settings, records[-1], fit) for fit in settings.fits_of_data()]
 
-        own = {"bootstrap": settings.bootstrap, "thresholds": settings.onset_thresholds}
-        tables = planner.publish("map_tables", settings, own, script="data_tables", fits=fits, records=records)
+        derived = {"bootstrap": settings.bootstrap, "thresholds": settings.onset_thresholds}
+        tables = planner.publish("map_tables", settings, derived, script="data_tables", fits=fits, records=records)
         figures = planner.publish("data_figures", settings, {}, records=records, tables=[tables])
         maps = [tables, figures]
         self.targets = {"maps": maps, "all": [*maps, planner.report(settings, maps, fits)]}

@@ -1,0 +1,120 @@
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from fields import planted_triad
+from studies import ROOT, Study
+
+FIELD = planted_triad(3000, 12, 0.6)
+
+
+def recov(*arguments, cwd):
+    return subprocess.run([sys.executable, "-m", "recov", *arguments], cwd=cwd, capture_output=True, text=True)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    np.save(tmp_path / "field.npy", FIELD)
+    return tmp_path
+
+
+def test_help_does_not_import_jax():
+    done = subprocess.run([sys.executable, "-X", "importtime", "-m", "recov", "--help"], capture_output=True, text=True)
+    assert "inspect" in done.stdout and not re.search(r"\b(jax|pandas|matplotlib)\b", done.stderr)
+
+
+def test_inspect_prints_json(folder):
+    found = json.loads(recov("inspect", "field.npy", "--json", cwd=folder).stdout)
+    expected = {"snapshots": 3000, "sites": 12, "mean": FIELD.mean(), "std": FIELD.std(), "effective_snapshots": 3000}
+    assert {name: found[name] for name in expected} == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["absent.npy"], "absent.npy: there is no such file"),
+        (["field.npy", "--estimator", "magic"], "'triad'"),
+        (["field.npy", "--time-axis", "t"], "no axis 't'"),
+        (["field.npy", "--slice", "a:b"], "--slice"),
+        (["field.npy", "--seed", "-1"], "seed"),
+        (["field.npy", "--out", "field.npy/out"], "in the way"),
+    ],
+)
+def test_a_mistake_gives_a_short_message_and_writes_nothing(folder, arguments, message):
+    done = recov("map", "--out", "out", *arguments, cwd=folder)
+    assert done.returncode != 0 and message in done.stderr and len(done.stderr.splitlines()) <= 2
+    assert [path.name for path in folder.iterdir()] == ["field.npy"]
+
+
+def test_out_replaces_only_what_recov_wrote(folder):
+    command = ["map", "field.npy", "--out", ".", "--estimator", "triad"]
+    assert recov(*command, cwd=folder).returncode == recov(*command, "--seed", "1", cwd=folder).returncode == 0
+    (folder / "maps.csv").write_text("edited by the user")
+    report = (folder / "report.html").read_bytes()
+    done = recov(*command, cwd=folder)
+    assert done.returncode != 0 and "maps.csv is in the way" in done.stderr
+    assert (folder / "maps.csv").read_text() == "edited by the user" and (folder / "report.html").read_bytes() == report
+
+
+def test_init_keeps_an_edited_config(tmp_path):
+    assert recov("init", ".", cwd=tmp_path).returncode == recov("init", ".", cwd=tmp_path).returncode == 0
+    (tmp_path / "config/config.yaml").write_text("seed: 5")
+    assert "config.yaml is in the way" in recov("init", ".", cwd=tmp_path).stderr
+    assert (tmp_path / "config/config.yaml").read_text() == "seed: 5"
+
+
+def test_names_stay_plain_text(tmp_path):
+    name = "=1+$x$<img src=y>.npz"
+    np.savez(tmp_path / name, **{"@<script>{{7*7}}": FIELD})
+    assert recov("map", name, "--out", "out", "--estimator", "triad", cwd=tmp_path).returncode == 0
+    page = (tmp_path / "out/report.html").read_text(encoding="utf-8")
+    assert "&lt;script&gt;{{7*7}}" in page and "&lt;img src=y&gt;" in page and "<script" not in page
+    for table in (tmp_path / "out").rglob("*.csv"):
+        text = pd.read_csv(table).select_dtypes(exclude="number").stack().dropna()
+        assert not any(cell.startswith(("=", "+", "-", "@")) for cell in text)
+
+
+def test_the_workflow_gives_the_commands_table_and_follows_the_files_content(folder):
+    recov("map", "field.npy", "--out", "out", "--effort", "0.05", cwd=folder)
+    study = Study(folder, {"data": {"field": {"files": "field.npy"}}, "equivariant": {"steps": 400}}, "all")
+    assert study.run()["equivariant"] == 1 and (study.results / "report.html").exists()
+    pd.testing.assert_frame_equal(study.table("maps"), pd.read_csv(folder / "out/maps.csv"), atol=1e-4)
+    (folder / "field.npy").touch()
+    assert study.run() == {}
+    np.save(folder / "field.npy", FIELD[:2000])
+    study.run({}, "--dry-run")
+    assert "read_data" in study.output
+
+
+def test_the_tutorial_runs_from_an_installed_wheel(tmp_path):
+    """Outside the checkout, with the dependencies of this environment."""
+    uv = os.environ.get("UV") or shutil.which("uv") or shutil.which(ROOT / ".uv/bin/uv")
+    if not uv:
+        pytest.skip("building the wheel needs uv")
+    subprocess.run([uv, "build", "--quiet", "--out-dir", tmp_path / "dist", ROOT], check=True)
+    [wheel] = tmp_path.glob("dist/*.whl")
+    site = tmp_path / "site"
+    subprocess.run(
+        [uv, "pip", "install", "-q", "--python", sys.executable, "--no-deps", "--target", site, wheel], check=True
+    )
+    path = os.pathsep.join([str(site / "bin"), str(Path(sys.executable).parent), os.environ["PATH"]])
+    environment = os.environ | {"PYTHONPATH": str(site), "PATH": path}
+
+    blocks = re.findall(r"```(sh|python)\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), re.DOTALL)
+    assert len(blocks) >= 4
+    for language, code in [*blocks, ("python", f"import recov; assert recov.__file__.startswith({str(site)!r})")]:
+        subprocess.run(
+            [*(["bash", "-e"] if language == "sh" else [sys.executable]), "-c", code],
+            cwd=tmp_path,
+            env=environment,
+            check=True,
+        )
+    by_command, by_workflow = (pd.read_csv(tmp_path / name / "maps.csv") for name in ("ring-map", "study/results"))
+    assert by_command.query("estimator == 'best'")["R"].max() > 0.5 and by_workflow["R"].max() > 0.5

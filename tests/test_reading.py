@@ -1,0 +1,243 @@
+"""Files as people really save them give the same snapshots as a clean one."""
+
+import pickle
+
+import h5py
+import netCDF4
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.io
+import xarray as xr
+import zarr
+from fields import autoregressive, independent_modes, on_grid
+
+from recov.errors import InputError
+from recov.reading import loading
+from recov.reading.sources import read_record
+
+FIELD = 2 + autoregressive((300, 9), 0.95)
+TIMES, GRID = 0.1 * np.arange(300), np.linspace(0, 1, 9, endpoint=False)
+NAMED = [f"x{i}" for i in range(1, 10)]
+
+
+def netcdf(path, kind):
+    with netCDF4.Dataset(path, "w", format=kind) as file:
+        group = file.createGroup("run/output") if kind == "NETCDF4" else file
+        for name, size in {"time": None, "member": 1, "location": 9, "line": 5, "letter": 20}.items():
+            group.createDimension(name, size)
+        group.createVariable("state", "f8", ("time", "member", "location"))[:] = FIELD[:, None]
+        group.createVariable("namelist", "S1", ("line", "letter"))
+        time = group.createVariable("time", "f8", ("time",))
+        time[:], time.calendar, time.units = TIMES, "none", "days since 0000-01-01"
+
+
+def hdf5(path):
+    with h5py.File(path, "w") as file:
+        file["a/b/u"], file["a/t"], file["title"] = FIELD.T, TIMES, "text"
+
+
+def matlab_73(path):
+    with h5py.File(path, "w", userblock_size=512) as file:
+        file["uu"] = np.rec.fromarrays([FIELD.T, 1e-17 * FIELD.T], names="real,imag")
+        file["notes"] = np.zeros((8, 8), np.uint16)
+        file["notes"].attrs["MATLAB_class"] = np.bytes_("char")
+
+
+def by_xarray(path, version):
+    xr.Dataset({"u": (("x", "time"), FIELD.T)}).to_zarr(path, zarr_format=version, consolidated=False)
+
+
+def frame(**extra):
+    return pd.concat([pd.DataFrame(extra), pd.DataFrame(FIELD, columns=NAMED)], axis=1)
+
+
+SAVED = {
+    "clean.npy": lambda path: np.save(path, FIELD),
+    "fortran.npy": lambda path: np.save(path, np.asfortranarray(FIELD)),
+    "big-endian.npy": lambda path: np.save(path, FIELD.astype(">f8")),
+    "transposed.npy": lambda path: np.save(path, FIELD.T),
+    "singletons.npy": lambda path: np.save(path, FIELD[None, :, None, :, None]),
+    "endpoint.npy": lambda path: np.save(path, np.c_[FIELD, FIELD[:, 0] + 1e-15]),
+    "time-column.npy": lambda path: np.save(path, np.c_[TIMES, FIELD]),
+    "complex.npy": lambda path: np.save(path, FIELD + 1e-15j),
+    "archive.npz": lambda path: np.savez(path, u=FIELD.T, t=TIMES, x=GRID, options={"never": "unpickled"}),
+    "mesh.npz": lambda path: np.savez(path, u=FIELD, **dict(zip("XT", np.meshgrid(GRID, TIMES), strict=True))),
+    "classic.nc": lambda path: netcdf(path, "NETCDF3_CLASSIC"),
+    "groups.nc": lambda path: netcdf(path, "NETCDF4"),
+    "nested.h5": hdf5,
+    "two.zarr": lambda path: by_xarray(path, 2),
+    "three.zarr": lambda path: by_xarray(path, 3),
+    "bare.zarr": lambda path: zarr.save_array(path, FIELD),
+    "five.mat": lambda path: scipy.io.savemat(path, {"out": {"uu": FIELD.T + 0j}, "tt": TIMES, "name": "KS"}),
+    "seven.mat": matlab_73,
+    "plain.csv": lambda path: np.savetxt(path, FIELD, delimiter=","),
+    "spaces.dat": lambda path: np.savetxt(path, np.c_[TIMES, FIELD], "%26.17e", header="A run\nt " + " ".join(NAMED)),
+    "pandas.csv": lambda path: pd.DataFrame(FIELD).to_csv(path),
+    "pandas-no-index.csv": lambda path: pd.DataFrame(FIELD).to_csv(path, index=False),
+    "grid-header.csv": lambda path: pd.DataFrame(FIELD, TIMES, GRID - 0.5).to_csv(path),
+    "sites-down.csv": lambda path: pd.DataFrame(FIELD.T, GRID, TIMES).to_csv(path),
+    "named.csv": lambda path: frame(time=TIMES, energy=FIELD.var(axis=1)).to_csv(path),
+    "dates.tsv": lambda path: frame(when=pd.date_range("2020", periods=300)).to_csv(path, sep="\t", index=False),
+    "excel.csv": lambda path: frame(t=TIMES).to_csv(
+        path, sep=";", decimal=",", encoding="utf-8-sig", lineterminator="\r\n"
+    ),
+    "titled.csv": lambda path: path.write_text("Run 3, F = 8\n\n" + frame().to_csv(index=False, lineterminator=",\n")),
+    "r.txt": lambda path: frame().to_csv(path, sep=" ", index_label=False, quoting=2),
+    "shuffled.csv": lambda path: frame(t=TIMES).sample(frac=1, random_state=0).iloc[:, ::-1].to_csv(path),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_reads_the_same_snapshots(tmp_path, name):
+    SAVED[name](tmp_path / name)
+    [run] = read_record(tmp_path / name).runs
+    np.testing.assert_array_equal(run, FIELD)
+
+
+@pytest.mark.parametrize("source", [FIELD.tolist(), frame(time=TIMES), xr.DataArray(FIELD.T, dims=("x", "t"))])
+def test_reads_arrays_in_memory(source):
+    np.testing.assert_array_equal(read_record(source).runs[0], FIELD)
+
+
+def smooth(times, sites):
+    modes = autoregressive((times, sites // 2 + 1, 2), 0.95) @ [1, 1j]
+    return on_grid(modes, sites, decades=6)
+
+
+@pytest.mark.parametrize(("times", "sites"), [(251, 1024), (200, 128), (128, 200), (100, 100), (5000, 5)])
+@pytest.mark.parametrize("transposed", [False, True])
+def test_finds_time_from_the_values(times, sites, transposed):
+    field = smooth(times, sites)
+    record = read_record(field.T if transposed else field)
+    np.testing.assert_array_equal(record.runs[0], field)
+    assert f"axis {int(transposed)} is time" in " ".join(record.notes)
+
+
+def test_independent_rows_are_snapshots_unless_a_coordinate_says_otherwise(tmp_path):
+    noise = np.random.default_rng(0).normal(size=(100, 150))
+    assert read_record(noise).sites == 150
+    np.savez(tmp_path / "with.npz", u=noise, tt=np.arange(150))
+    assert read_record(tmp_path / "with.npz").sites == 100
+    assert read_record(noise, time_axis=1).sites == 100
+
+
+def test_a_truly_ambiguous_file_names_the_option(tmp_path):
+    np.savez(tmp_path / "square.npz", u=np.random.default_rng(0).normal(size=(80, 80)), t=range(80), x=range(80))
+    with pytest.raises(InputError, match="--time-axis"):
+        read_record(tmp_path / "square.npz")
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (1, 0, 2), (0, 2, 1), (2, 1, 0)])
+def test_a_member_axis_gives_separate_runs(order):
+    runs = on_grid(autoregressive((200, 6 * 9, 2), 0.95).reshape(-1, 9, 2) @ [1, 1j], 16, 2).reshape(200, 6, 16)
+    runs = runs.transpose(1, 0, 2)
+    np.testing.assert_array_equal(read_record(runs.transpose(order)).runs, runs)
+
+
+def test_several_files_with_a_slice_and_a_burn_in(tmp_path):
+    for name, rows in {"a": 300, "b": 200}.items():
+        np.save(tmp_path / name, np.stack([FIELD[:rows], -FIELD[:rows]], axis=1))
+    first, second = read_record([tmp_path / "a.npy", tmp_path / "b.npy"], slice="::2, -1", burn_in=10).runs
+    np.testing.assert_array_equal(first, -FIELD[20::2])
+    np.testing.assert_array_equal(second, -FIELD[20:200:2])
+
+
+def test_ends_that_agree_only_roughly_are_both_kept():
+    near = np.c_[FIELD, FIELD[:, 0] + 1e-4 * np.sin(TIMES)]
+    assert read_record(near).sites == read_record(near.astype(np.float32)).sites == 10
+
+
+def test_several_fields_need_a_choice(tmp_path):
+    np.savez(tmp_path / "both.npz", u=FIELD, v=2 * FIELD)
+    with pytest.raises(InputError, match=r"'u' \(300, 9\).*'v'.*--variable"):
+        read_record(tmp_path / "both.npz")
+    assert read_record(tmp_path / "both.npz", variable="v").mean == pytest.approx(2 * FIELD.mean())
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, -9999, 1e20])
+def test_says_where_values_are_missing(value):
+    field = FIELD.copy()
+    field[17, 3] = field[250, 8] = value
+    with pytest.raises(InputError, match=r"2, from snapshot 17, site 3 .* to snapshot 250, site 8"):
+        read_record(field, burn_in=5)
+    assert read_record(field, slice="18:250").snapshots == 232
+
+
+def test_packed_netcdf_is_unpacked_and_its_fill_value_found(tmp_path):
+    field = xr.DataArray(FIELD, dims=("time", "x"), name="u").copy()
+    field[40, 2] = np.nan
+    packing = {"dtype": "int16", "scale_factor": 0.001, "add_offset": 2.0, "_FillValue": -7777}
+    field.to_netcdf(tmp_path / "packed.nc", encoding={"u": packing})
+    with pytest.raises(InputError, match="snapshot 40, site 2"):
+        read_record(tmp_path / "packed.nc")
+    with xr.open_dataarray(tmp_path / "packed.nc") as opened:
+        for record in (read_record(source, burn_in=41) for source in (tmp_path / "packed.nc", opened)):
+            np.testing.assert_allclose(record.runs[0], FIELD[41:], atol=0.00051)
+            assert record.round_off == pytest.approx(2e-6 / 12)
+
+
+def test_chunks_that_were_never_written_are_not_read_as_zeros(tmp_path):
+    zarr.create_array(tmp_path / "half.zarr", shape=(400, 9), chunks=(100, 9), dtype="f8")[:300] = FIELD
+    with pytest.raises(InputError, match="from snapshot 300, site 0"):
+        read_record(tmp_path / "half.zarr")
+
+
+class Trap:
+    def __reduce__(self):
+        return pytest.fail, ("a file was unpickled",)
+
+
+@pytest.mark.parametrize(
+    ("name", "write", "message"),
+    [
+        ("objects.npy", lambda path: np.save(path, np.array([Trap()])), "never unpickled"),
+        ("objects.npz", lambda path: np.savez(path, u=np.array([Trap()])), "without unpickling"),
+        ("disguised.npy", lambda path: path.write_bytes(pickle.dumps(Trap())), "cannot be read as"),
+        ("plain.pkl", lambda path: path.write_bytes(pickle.dumps(Trap())), "never unpickles"),
+        ("absent.npy", lambda path: None, "no such file"),
+        ("folder", lambda path: path.mkdir(), "not a Zarr store"),
+        ("empty.csv", lambda path: path.touch(), "no rows of numbers"),
+        ("cut.nc", lambda path: path.write_bytes(b"CDF"), "cannot be read as NetCDF"),
+        (
+            "typo.csv",
+            lambda path: path.write_text(frame().to_csv().replace(str(FIELD[5, 1]), "1.2.3")),
+            "'1.2.3' is not",
+        ),
+        ("wide.csv", lambda path: frame().to_csv(path, encoding="utf-16"), "UTF-8"),
+        ("series.npy", lambda path: np.save(path, TIMES), r"shape is \(300,\)"),
+        ("volume.npy", lambda path: np.save(path, np.ones((9, 5, 5, 5))), "--slice"),
+        ("three.npy", lambda path: np.save(path, FIELD[:, :3]), "3 sites"),
+        ("huge.npy", lambda path: np.lib.format.open_memmap(path, "w+", "i1", (5000, 5000)), "limits are 4 to 4,096"),
+        ("waves.npy", lambda path: np.save(path, FIELD * (1 + 0.1j)), "imaginary part"),
+    ],
+)
+def test_a_refusal_names_the_file_and_the_cause(tmp_path, name, write, message):
+    write(tmp_path / name)
+    with pytest.raises(InputError, match=f"{name}: .*{message}"):
+        read_record(tmp_path / name)
+
+
+def test_a_large_record_is_checked_whole_and_thinned(monkeypatch):
+    monkeypatch.setattr(loading, "VALUES_AT_ONCE", 500)
+    monkeypatch.setattr(loading, "MOST_VALUES_KEPT", 1000)
+    record = read_record(FIELD)
+    np.testing.assert_array_equal(record.runs[0], FIELD[::3])
+    assert (record.snapshots, record.mean, record.std) == (300, pytest.approx(FIELD.mean()), pytest.approx(FIELD.std()))
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        lambda x: x.astype(np.float32),
+        lambda x: (x + 1000).astype(np.float32),
+        lambda x: x.astype(np.float32).astype(float),
+        lambda x: x.round(4),
+        lambda x: np.char.mod("%.5e", x).astype(float),
+        lambda x: np.round(1000 * x).astype(np.int16),
+    ],
+)
+def test_the_round_off_level_lies_just_above_the_noise_floor(stored):
+    field = stored(on_grid(independent_modes(500, 128), 128, decades=40))
+    floor = np.abs(np.fft.rfft(field.astype(float), norm="ortho")[:, 40:]) ** 2
+    assert 1.3 < read_record(field).round_off / floor.mean() < 200
