@@ -9,7 +9,7 @@ from recov.reading.coordinates import FEWEST_SITES, MEMBER, MOST_SITES, SITE, TI
 from recov.reading.stored import Stored
 
 SAMPLED_LINES, EDGE = 256, 8
-JOINS_BELOW, JUMPS_ABOVE = 1.5, 2.0
+JUMPS_ABOVE, CLEARER_BY = 2.0, 1.5
 FEW_SNAPSHOTS = 64
 
 
@@ -89,7 +89,8 @@ def _time_from_values(view: Stored, free: list[int], others: Sequence[Stored]) -
     rows, columns = free[-2:]
     time = max(free, key=lambda axis: gaps[axis] if view.shape[axis] > 2 else 0)
     rest = [axis for axis in free if axis != time]
-    if gaps[time] > JUMPS_ABOVE and any(gaps[a] < JOINS_BELOW and view.shape[a] <= MOST_SITES for a in rest):
+    joins_below = min(JUMPS_ABOVE, gaps[time] / CLEARER_BY)
+    if gaps[time] > JUMPS_ABOVE and any(gaps[a] < joins_below and view.shape[a] <= MOST_SITES for a in rest):
         return time, "its ends do not join up as a ring's do"
     length, width = view.shape[rows], view.shape[columns]
     if length <= MOST_SITES < width or (length < FEW_SNAPSHOTS and width >= max(10 * length, FEW_SNAPSHOTS)):

@@ -16,12 +16,15 @@ from recov.reading.stored import Stored
 
 LINES_EXAMINED = 200
 WHITESPACE = r"\s+"
-COMMENTS = ("#", "%")
+COMMENT = re.compile(r"\s*(%|#(?!N/A|[A-Z/0]+[!?]))")
+"""A spreadsheet's error values start with # too."""
 
 
 def read_table(path: Path) -> Iterator[Stored]:
     with path.open(encoding="utf-8-sig") as file:
         head = [(number, line.rstrip("\n")) for number, line in enumerate(islice(file, LINES_EXAMINED))]
+        file.seek(0)
+        comments = {number for number, line in enumerate(file) if COMMENT.match(line)}
     with_numbers = sorted((line for _, line in head if _is_content(line) and re.search(r"\d", line)), key=len)
     if not with_numbers:
         raise InputError("it has no rows of numbers.")
@@ -32,8 +35,7 @@ def read_table(path: Path) -> Iterator[Stored]:
         sep=delimiter,
         decimal=decimal,
         header=None,
-        skiprows=first,
-        comment="#",
+        skiprows=comments.union(range(first)),
         skipinitialspace=True,
         encoding="utf-8-sig",
     )
@@ -46,7 +48,7 @@ def read_table(path: Path) -> Iterator[Stored]:
 
 
 def _is_content(line: str) -> bool:
-    return bool(line.strip(' \t,;"')) and not line.lstrip().startswith(COMMENTS)
+    return bool(line.strip(' \t,;"')) and not COMMENT.match(line)
 
 
 def _punctuation(line: str) -> tuple[str, str]:
@@ -74,7 +76,7 @@ def _start(head: list[tuple[int, str]], delimiter: str, decimal: str) -> tuple[i
         values = pd.to_numeric(pd.Series(cells, dtype=str).str.replace(decimal, "."), errors="coerce")
         return values[values.notna() | (pd.Series(cells, dtype=str).str.lower() == "nan")].to_numpy(float)
 
-    rows = [(number, _split(line.partition("#")[0], delimiter)) for number, line in head if _is_content(line)]
+    rows = [(number, _split(line, delimiter)) for number, line in head if _is_content(line)]
     width = int(np.median([sum(map(bool, cells)) for _, cells in rows[len(rows) // 2 :]]))
     data = list(islice(((number, cells) for number, cells in rows if 2 * len(numbers(cells)) > width), 2))
     if not data:
