@@ -4,7 +4,6 @@ from fields import independent_modes, on_grid
 
 import recov
 from recov import fourier
-from recov.estimators import equivariant
 
 SHARE = 0.7
 
@@ -72,11 +71,3 @@ def test_a_short_lorenz96_record_gives_a_useful_map():
     system = Lorenz96(40, 8.0, 0.01)
     run = sample(system, advance(system, system.start("random", 1, 3), 2000), count=20_000, stride=1)
     assert 0.13 < recov.recoverability_map(run).tables["summary"].query("estimator == 'best'")["M"].item() < 0.2
-
-
-@pytest.mark.parametrize("sites", [258, 259])
-def test_the_networks_fft_is_the_orthonormal_basis(sites):
-    columns = np.random.default_rng(0).normal(size=(sites, 3)).astype(np.float32)
-    basis = fourier.orthonormal_basis(sites)
-    np.testing.assert_allclose(equivariant._on_grid(columns), basis @ columns, atol=1e-5)
-    np.testing.assert_allclose(equivariant._as_columns(columns), basis.T @ columns, atol=1e-5)

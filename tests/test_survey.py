@@ -125,4 +125,4 @@ def test_lorenz96_is_symmetric_and_raises_no_caution(lorenz_runs):
 
 def test_a_wide_field_is_scored_at_some_cutoffs():
     survey = recov.inspect(np.random.default_rng(0).normal(size=(1500, 1024)))
-    assert len(set(survey.cutoffs)) == 48 and survey.cutoffs[:3] == [0, 1, 2] and survey.cutoffs[-1] == 511
+    assert len(set(survey.cutoffs)) == 48 and survey.cutoffs[:2] == [0, 1] and survey.cutoffs[-1] == 511

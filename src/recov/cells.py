@@ -37,4 +37,4 @@ def scored_cutoffs(top: int) -> list[int]:
     """Every cutoff below mode `top`, or for a large field 48 of them, closer together at the low end."""
     if top <= 64:
         return list(range(top))
-    return [i + round((top - 48) * (i / 47) ** 3) for i in range(48)]
+    return [i + round((top - 48) * (i / 47) ** 2) for i in range(48)]

@@ -12,6 +12,10 @@ class InputError(RecovError, ValueError):
     """Settings or data that recov cannot work with."""
 
 
+class TooFewRowsError(InputError):
+    """Data that is sound, but too short for what was asked."""
+
+
 class BlowUpError(RecovError):
     """A trajectory left the range of floating point."""
 

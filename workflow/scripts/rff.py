@@ -10,6 +10,7 @@ def main(job: Job, monitor: Monitor) -> None:
     scores = outcomes.load(job.input("fit") / outcomes.NAME)
     if isinstance(scores, Scores):  # a failed fit has no residual
         predict = models.load_predictor(job.input("fit")).predict
-        test = blocks.load_test(job.input("blocks") / blocks.NAME)[: settings["rows"]]
-        found = check_cells(predict, scores, test, settings["cells"], settings["options"], monitor)
+        test = blocks.load_test(job.input("blocks") / blocks.NAME)
+        spread = test[:: max(1, len(test) // settings["rows"])][: settings["rows"]]
+        found = check_cells(predict, scores, spread, settings["cells"], settings["options"], monitor)
     archives.save(job.folder / MEASURED, found)

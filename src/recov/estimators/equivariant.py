@@ -2,7 +2,7 @@
 
 If the field's law is the same at every site, the conditional mean commutes with shifts, so it can be
 built from convolutions. The network fills in the unobserved modes, and each layer sees the field as
-completed so far. Arrays are (sites, batch, channels), so that a neighbour is a contiguous slice.
+completed so far.
 """
 
 from collections.abc import Sequence
@@ -13,16 +13,14 @@ import numpy as np
 
 from recov import fourier
 from recov.cells import Cell
-from recov.estimators import Model, gated
+from recov.estimators import Model, gated, ring
 from recov.estimators.training import Weights, map_slices, on_cpu, train
 from recov.progress import UNWATCHED, Monitor
 
-FIRST_STENCIL, FIELD_STENCIL, ECHO_STENCIL, HIDDEN_STENCIL = 15, 9, 7, 3
+FIRST_STENCIL, FIELD_STENCIL, ECHO_STENCIL = 15, 9, 7
 DILATIONS = (1, 2, 3)
 MOST_KNOTS = 20
 """Weights that depend on the cutoff are interpolated between this many, however large the field."""
-MOST_SITES_BY_MATRIX = 256
-"""Up to here a matrix product is a faster Fourier transform than the FFT."""
 CHECKED_VALUES = 2**18
 """How much of the validation block picks the checkpoint."""
 
@@ -92,48 +90,24 @@ def _complete(weights: Weights, columns: jax.Array, cutoffs: jax.Array) -> jax.A
     def by_mode(name: str) -> jax.Array:
         return weights[name][k] @ blend.T
 
-    def mixed(features: jax.Array, layer: int) -> jax.Array:
-        bias = weights[f"offset.{layer}"] + blend @ weights[f"bias.{layer}"]
-        return gated.gate(features @ weights[f"mix.{layer}"] + bias)
+    def gate(mixed: jax.Array, layer: int) -> jax.Array:
+        return gated.gate(mixed + (weights[f"offset.{layer}"] + blend @ weights[f"bias.{layer}"]))
 
     observed = jnp.where(hidden, 0, columns.T)
     guess = jnp.zeros_like(observed)
-    h = mixed(jnp.stack(_neighbours(_on_grid(observed), FIRST_STENCIL), axis=-1), 0)
+    h = gate(jnp.stack(ring.neighbours(ring.on_grid(observed), FIRST_STENCIL), axis=-1) @ weights["mix.0"], 0)
     for layer in range(1, sum(name.startswith("mix") for name in weights)):
-        update = _as_columns(h @ weights[f"read.{layer}"]) * by_mode(f"gain.{layer}")
+        update = ring.as_columns(h @ weights[f"read.{layer}"]) * by_mode(f"gain.{layer}")
         guess += hidden * update
-        field = _neighbours(_on_grid(observed + guess), FIELD_STENCIL)
-        echo = _neighbours(_on_grid(jnp.where(hidden, 0, update)), ECHO_STENCIL)  # what the observation overrules
-        around = _neighbours(h, HIDDEN_STENCIL, DILATIONS[(layer - 1) % len(DILATIONS)])
-        features = jnp.concatenate([*around, jnp.stack(field + echo, axis=-1)], axis=-1)
-        h += blend @ weights[f"scale.{layer}"] / 2 * mixed(features, layer)
-    guess += hidden * _as_columns(h @ weights["read"])
+        field = ring.neighbours(ring.on_grid(observed + guess), FIELD_STENCIL)
+        echo = ring.neighbours(
+            ring.on_grid(jnp.where(hidden, 0, update)), ECHO_STENCIL
+        )  # what the observation overrules
+        spacing = DILATIONS[(layer - 1) % len(DILATIONS)]
+        mixed = ring.convolve(h, jnp.stack(field + echo, axis=-1), weights[f"mix.{layer}"], spacing)
+        h += blend @ weights[f"scale.{layer}"] / 2 * gate(mixed, layer)
+    guess += hidden * ring.as_columns(h @ weights["read"])
     return (guess * by_mode("gain")).T
-
-
-def _on_grid(columns: jax.Array) -> jax.Array:
-    """The orthonormal transform from (columns, batch) to (sites, batch)."""
-    sites = len(columns)
-    if sites <= MOST_SITES_BY_MATRIX:
-        return jnp.asarray(fourier.orthonormal_basis(sites), np.float32) @ columns
-    k = fourier.wavenumbers(sites)
-    scaled = columns.T / np.sqrt(np.bincount(k)[k], dtype=np.float32)
-    zero = jnp.zeros_like(scaled[:, :1])
-    parts = jnp.hstack([scaled[:, :1], zero, scaled[:, 1:], zero[:, : 1 - sites % 2]])
-    return jnp.fft.irfft(jax.lax.complex(parts[:, ::2], parts[:, 1::2]), sites, norm="ortho").T
-
-
-def _as_columns(field: jax.Array) -> jax.Array:
-    """Its inverse, which is its transpose."""
-    return jax.linear_transpose(_on_grid, field)(field)[0]
-
-
-def _neighbours(ring: jax.Array, count: int, spacing: int = 1) -> list[jax.Array]:
-    """`count` shifted copies along the first axis, which make a convolution one matrix product."""
-    sites, reach = len(ring), count // 2 * spacing
-    laps = jnp.concatenate([ring] * -(-reach // sites))
-    padded = jnp.concatenate([laps[-reach:], ring, laps[:reach]])
-    return [padded[i * spacing :][:sites] for i in range(count)]
 
 
 def _completed(weights: Weights, columns: np.ndarray, cutoffs: np.ndarray) -> np.ndarray:
@@ -176,6 +150,6 @@ def _initial_weights(sites: int, width: int, layers: int, by_site: bool, seed: i
         weights[f"offset.{layer}"] = np.zeros((sites, 1, 2 * width) if by_site else 2 * width)
         weights[f"bias.{layer}"] = np.zeros((knots, 2 * width))
     for layer in range(1, layers + 1):
-        weights[f"mix.{layer}"] = dense(HIDDEN_STENCIL * width + FIELD_STENCIL + ECHO_STENCIL, 2 * width, gain=0.8)
+        weights[f"mix.{layer}"] = dense(3 * width + FIELD_STENCIL + ECHO_STENCIL, 2 * width, gain=0.8)
         weights[f"scale.{layer}"] = np.ones((knots, width))
     return {name: array.astype(np.float32) for name, array in weights.items()}

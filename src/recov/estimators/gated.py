@@ -12,10 +12,23 @@ DECAY_TIMES = 2.0
 """Weight decay alone would shrink a weight by e this many times over a fit at the peak rate."""
 
 
+@jax.custom_vjp
 def gate(channels: jax.Array) -> jax.Array:
     """Products of pairs of channels, like the triads of the dynamics, tamed to grow only linearly."""
     a, b = jnp.split(channels, 2, axis=-1)
     return a * b * jax.lax.rsqrt(1 + (a * a + b * b) / 4)
+
+
+def _gate_backwards(channels: jax.Array, slope: jax.Array) -> tuple[jax.Array]:
+    """Recomputing from the input is quicker than reading back all that autodiff would keep."""
+    a, b = jnp.split(channels, 2, axis=-1)
+    taming = jax.lax.rsqrt(1 + (a * a + b * b) / 4)
+    direct = slope * taming
+    through_taming = direct * taming * taming * a * b / 4
+    return (jnp.concatenate([direct * b - through_taming * a, direct * a - through_taming * b], axis=-1),)
+
+
+gate.defvjp(lambda channels: (gate(channels), channels), _gate_backwards)
 
 
 def optimizer(weights: Weights, learning_rate: float, steps: int, least_decay: float) -> optax.GradientTransformation:

@@ -23,7 +23,7 @@ class Rff(Section):
     estimators: SetOf[EstimatorName] = ["equivariant", "mlp"]
     """Whose residuals to check, of those that are run."""
     rows: Annotated[Count, Field(ge=100)] = 16_000
-    """How many test snapshots to use at most."""
+    """How many test snapshots to use at most, spread over the block."""
     probes: SetOf[Annotated[Count, Field(le=32_000)]] = [250, 500, 750]
     """Probe counts. Each set is the start of the next."""
     lengthscales: SetOf[Positive] = [0.25, 0.5, 1.0]

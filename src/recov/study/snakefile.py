@@ -106,8 +106,9 @@ class Study:
 
     def finish(self) -> None:
         """After success: drop the checkpoints, and say what was found."""
-        for task in self._started:
-            shutil.rmtree(task.folder / CHECKPOINTS, ignore_errors=True)
+        for task in self._tasks.values():
+            if task.record.exists():
+                shutil.rmtree(task.folder / CHECKPOINTS, ignore_errors=True)
         if self._started and publication.is_current(self._tasks["map_tables"]):
             from recov.report.console import closing_words, reading_words
 

@@ -8,6 +8,8 @@ import numpy as np
 
 MEMBERS_AT_ONCE = 64
 """Members advanced together: few enough that a step's stages stay in a core's cache."""
+WIDEST_VECTORS = {"xla_cpu_prefer_vector_width": 512}
+"""XLA stops at 256 bits unless asked. A processor without wider vectors is unaffected."""
 
 
 class System(Protocol):
@@ -41,7 +43,7 @@ def advance(system: System, state: np.ndarray, steps: int) -> np.ndarray:
     return last_state(sample(system, state, count=1, stride=steps))
 
 
-@partial(jax.jit, static_argnames=("system", "count"))
+@partial(jax.jit, static_argnames=("system", "count"), compiler_options=WIDEST_VECTORS)
 def _scan(system: System, state: jax.Array, count: int, stride: int) -> jax.Array:
     def next_snapshot(x: jax.Array, _: None) -> tuple[jax.Array, jax.Array]:
         x = jax.lax.fori_loop(0, stride, lambda _, x: system.step(x), x)

@@ -1,5 +1,6 @@
 """The RFF check of a fitted predictor, cell by cell (Table 2)."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from recov import fourier
 from recov.cells import Cell
 from recov.diagnostics.rff.check import residual_check
+from recov.errors import TooFewRowsError
 from recov.progress import Monitor, Within
 from recov.scores import Predictor, Scores, residuals
 
@@ -25,7 +27,11 @@ def check_cells(
     for k, k_cut in cells:
         [residual] = residuals(predict, test, k_cut, [k])
         observed = test[:, fourier.observed_columns(k_cut)]
-        check = residual_check(observed, residual, monitor=Within(monitor, f"cell {k}-{k_cut}"), **options)
+        try:
+            check = residual_check(observed, residual, monitor=Within(monitor, f"cell {k}-{k_cut}"), **options)
+        except TooFewRowsError:
+            print(f"The test block has too few independent rows for an RFF check of {k}|{k_cut}.", file=sys.stderr)
+            continue
         mean = check.mean_residual / np.ptp(test[:, fourier.target_columns(k)], axis=0)  # Eq. 46
         about = {
             "k": k,
@@ -37,4 +43,4 @@ def check_cells(
             "block_rows": check.block_rows,
         }
         parts.append({name: np.full(len(check.details["probes"]), v) for name, v in about.items()} | check.details)
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    return {name: np.concatenate([part[name] for part in parts]) for name in (parts[0] if parts else ())}

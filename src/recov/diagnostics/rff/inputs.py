@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from recov import correlation
-from recov.errors import InputError
+from recov.errors import InputError, TooFewRowsError
 
 FEWEST_ROWS = 50
 FEWEST_BLOCKS = 20
@@ -24,7 +24,7 @@ def as_columns(name: str, values: ArrayLike, rows: int | None = None) -> np.ndar
     if rows is not None and len(array) != rows:
         raise InputError(f"observed has {rows:,} rows and {name} has {len(array):,}; the lengths must match.")
     if len(array) < FEWEST_ROWS:
-        raise InputError(f"Too few rows: {name} has {len(array)} and the check needs {FEWEST_ROWS}.")
+        raise TooFewRowsError(f"Too few rows: {name} has {len(array)} and the check needs {FEWEST_ROWS}.")
     columns = array.reshape(len(array), -1)
     if len(bad := np.argwhere(~np.isfinite(columns))):
         raise InputError(
@@ -60,7 +60,7 @@ def rows_in_block(residual: np.ndarray, asked: int | str) -> int:
     else:
         rows = asked
     if count // rows < FEWEST_BLOCKS:
-        raise InputError(
+        raise TooFewRowsError(
             f"Too few independent rows: {count:,} rows make {count // rows} stretches of {rows:,}, and the "
             f"check needs {FEWEST_BLOCKS}. If the rows are independent draws that were sorted, pass block_rows=1."
         )
