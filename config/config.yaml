@@ -129,7 +129,7 @@ diagnostics:
   rff:
     # Whose residuals to check, of those that are run.
     estimators: [equivariant, mlp]
-    # How many test snapshots to use at most.
+    # How many test snapshots to use at most, spread over the block.
     rows: 16000
     # Probe counts. Each set is the start of the next.
     probes: [250, 500, 750]

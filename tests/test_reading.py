@@ -59,6 +59,19 @@ SAVED = {
     "transposed.npy": lambda path: np.save(path, FIELD.T),
     "singletons.npy": lambda path: np.save(path, FIELD[None, :, None, :, None]),
     "endpoint.npy": lambda path: np.save(path, np.c_[FIELD, FIELD[:, 0] + 1e-15]),
+    "ghost-cells.npy": lambda path: np.save(path, np.c_[FIELD, FIELD[:, :2]]),
+    "solver-endpoint.npy": lambda path: np.save(path, np.c_[FIELD, FIELD[:, 0] + 1e-7 * np.sin(TIMES)]),
+    "shuffled-dates.csv": lambda path: (
+        frame(day=pd.date_range("2020", periods=300)).sample(frac=1, random_state=0).to_csv(path, index=False)
+    ),
+    "shuffled-index.csv": lambda path: frame().sample(frac=1, random_state=0).to_csv(path),
+    "alphabetical.csv": lambda path: (
+        pd.DataFrame(FIELD, columns=[f"L96_x-{i}" for i in range(5, 14)]).sort_index(axis=1).to_csv(path)
+    ),
+    "long.csv": lambda path: (
+        pd.DataFrame(FIELD).rename_axis(index="time", columns="site").stack().rename("u").to_csv(path)
+    ),
+    "rounded-header.csv": lambda path: pd.DataFrame(FIELD, columns=GRID.round(2) / 2).to_csv(path, index=False),
     "time-column.npy": lambda path: np.save(path, np.c_[TIMES, FIELD]),
     "complex.npy": lambda path: np.save(path, FIELD + 1e-15j),
     "archive.npz": lambda path: np.savez(path, u=FIELD.T, t=TIMES, x=GRID, options={"never": "unpickled"}),
@@ -95,7 +108,20 @@ def test_reads_the_same_snapshots(tmp_path, name):
     np.testing.assert_array_equal(run, FIELD)
 
 
-@pytest.mark.parametrize("source", [FIELD.tolist(), frame(time=TIMES), xr.DataArray(FIELD.T, dims=("x", "t"))])
+SHUFFLE = np.random.default_rng(0).permutation(300)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        FIELD.tolist(),
+        {"u": FIELD, "t": TIMES},
+        frame(time=TIMES),
+        pd.DataFrame(FIELD, pd.date_range("2020", periods=300)).iloc[SHUFFLE],
+        xr.DataArray(FIELD.T, dims=("x", "t")),
+        xr.DataArray(FIELD, {"time": TIMES, "x": GRID})[SHUFFLE, ::-1],
+    ],
+)
 def test_reads_arrays_in_memory(source):
     np.testing.assert_array_equal(read_record(source).runs[0], FIELD)
 
@@ -109,6 +135,7 @@ def smooth(times, sites):
 @pytest.mark.parametrize("transposed", [False, True])
 def test_finds_time_from_the_values(times, sites, transposed):
     field = smooth(times, sites)
+    field += 1e4 * (times == 200)
     record = read_record(field.T if transposed else field)
     np.testing.assert_array_equal(record.runs[0], field)
     assert f"axis {int(transposed)} is time" in " ".join(record.notes)
@@ -119,7 +146,25 @@ def test_independent_rows_are_snapshots_unless_a_coordinate_says_otherwise(tmp_p
     assert read_record(noise).sites == 150
     np.savez(tmp_path / "with.npz", u=noise, tt=np.arange(150))
     assert read_record(tmp_path / "with.npz").sites == 100
-    assert read_record(noise, time_axis=1).sites == 100
+    assert read_record(noise, time_axis="1").sites == 100
+
+
+@pytest.mark.parametrize("order", [(1, 2, 0), (1, 0, 2), (2, 1, 0)])
+def test_finds_the_ring_where_snapshots_are_independent(lorenz_runs, order):
+    runs = lorenz_runs[:8, ::4]
+    np.testing.assert_array_equal(read_record(runs.transpose(order)).runs, runs)
+    np.testing.assert_array_equal(read_record(lorenz_runs[0].T).runs[0], lorenz_runs[0])
+
+
+def test_fortran_exponents(tmp_path):
+    np.savetxt(tmp_path / "fort.10", FIELD)
+    (tmp_path / "fort.10").write_text((tmp_path / "fort.10").read_text().replace("e", "D"))
+    np.testing.assert_allclose(read_record(tmp_path / "fort.10").runs[0], FIELD, rtol=1e-14)
+
+
+def test_counts_are_exact_and_may_be_all_zero():
+    record = read_record(np.random.default_rng(0).poisson(0.1, (5000, 16)))
+    assert record.snapshots == 5000 and record.round_off < 1e-20
 
 
 def test_a_truly_ambiguous_file_names_the_option(tmp_path):
@@ -217,6 +262,8 @@ class Trap:
         ("volume.npy", lambda path: np.save(path, np.ones((9, 5, 5, 5))), "--slice"),
         ("three.npy", lambda path: np.save(path, FIELD[:, :3]), "3 sites"),
         ("huge.npy", lambda path: np.lib.format.open_memmap(path, "w+", "i1", (5000, 5000)), "limits are 4 to 4,096"),
+        ("parameter.npy", lambda path: np.save(path, np.c_[FIELD, np.full(300, 8)]), "last site is always 8"),
+        ("chebyshev.npz", lambda path: np.savez(path, u=FIELD, x=np.cos(np.pi * GRID)), "'x' is not evenly spaced"),
         ("waves.npy", lambda path: np.save(path, FIELD * (1 + 0.1j)), "imaginary part"),
     ],
 )
@@ -224,6 +271,11 @@ def test_a_refusal_names_the_file_and_the_cause(tmp_path, name, write, message):
     write(tmp_path / name)
     with pytest.raises(InputError, match=f"{name}: .*{message}"):
         read_record(tmp_path / name)
+
+
+def test_a_blow_up_is_refused():
+    with pytest.raises(InputError, match="first at snapshot 298"):
+        read_record(FIELD * np.r_[np.ones(298), 1e4, 1e9][:, None])
 
 
 def test_a_large_record_is_checked_whole_and_thinned(monkeypatch):
@@ -240,6 +292,7 @@ def test_a_large_record_is_checked_whole_and_thinned(monkeypatch):
         lambda x: x.astype(np.float32),
         lambda x: (x + 1000).astype(np.float32),
         lambda x: x.astype(np.float32).astype(float),
+        lambda x: (x + 300).astype(np.float32) - np.float32(300),
         lambda x: x.round(4),
         lambda x: np.char.mod("%.5e", x).astype(float),
         lambda x: np.round(1000 * x).astype(np.int16),

@@ -34,6 +34,23 @@ def test_round_off_modes_are_marked_and_weak_ones_are_not():
     assert table.loc[table["k"] > 7, "note"].str.contains("round-off").all()
 
 
+def test_a_floor_left_by_float32_arithmetic_is_round_off():
+    rng = np.random.default_rng(0)
+    angle = np.linspace(0, 2 * np.pi, 33, dtype=np.float32)
+    amplitudes, phases = np.float32([rng.rayleigh(size=(6, 4000, 1)), rng.uniform(0, 6.283, (6, 4000, 1))])
+    result = quick_map(sum(amplitudes[k - 1] * np.cos(k * angle + phases[k - 1]) for k in range(1, 7)))
+    scored = best(result).dropna(subset="R")
+    assert result.survey.sites == 32 and scored["k"].max() == 6 and scored["R"].max() < 0.01
+
+
+def test_python_options_are_checked():
+    field = autoregressive((500, 8), 0)
+    assert recov.inspect(field, slice=np.s_[100:, ...], burn_in=1e2, time_axis=0).snapshots == 300
+    for options, message in [({"burnin": 3}, "did you mean burn_in"), ({"slice": 80}, "in quotes")]:
+        with pytest.raises(recov.RecovError, match=message):
+            recov.inspect(field, **options)
+
+
 def test_units_offsets_and_the_spectrums_slope_change_no_score():
     plain = best(quick_map(planted_triad(4000, 16, 0.6)))["R"]
     for field in (
@@ -93,6 +110,8 @@ def wave(noise):
     ("field", "caution"),
     [
         (wave(0), "nearly periodic"),
+        (np.random.default_rng(0).permutation(autoregressive((1500, 32), 0.99)), "shuffled"),
+        (autoregressive((4000, 16), 0) * np.where(np.arange(4000) == 2000, 200, 1)[:, None], "few snapshots"),
         (wave(0.1), "nearly periodic"),
         (autoregressive((4000, 16), 0.5) * np.linspace(1, 3, 4000)[:, None], "drifts"),
         (autoregressive((4000, 16), 0.5) * np.minimum(np.arange(1, 4001) / 600, 1)[:, None], "--burn-in"),

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from recov import devices
-from recov.blocks import Scaling
+from recov.blocks import Blocks, Scaling
 from recov.bootstrap import Bootstrap
 from recov.errors import InputError
 from recov.estimators import Model
@@ -18,7 +18,8 @@ from recov.progress import Monitor, Within
 from recov.progress_bar import progress_bar
 from recov.reading.sources import read_record
 from recov.scores import Failure, Scores
-from recov.settings.reading import resolve
+from recov.settings.data import Reading
+from recov.settings.reading import validated
 from recov.settings.study import NETWORKS, Settings
 from recov.sizing import fit_sized
 from recov.storage import models, owned
@@ -94,7 +95,7 @@ class MapResult:
 def inspect(snapshots: Any, *, progress: bool = False, **reading: Any) -> Survey:
     """Read and survey as `recoverability_map` does, and train nothing."""
     with progress_bar(progress) as monitor:
-        return prepare(read_record(snapshots, monitor=monitor, **reading))[0]
+        return _prepared(snapshots, reading, monitor)[0]
 
 
 def recoverability_map(
@@ -117,17 +118,21 @@ def recoverability_map(
         return _mapped(snapshots, reading, settings, monitor)
 
 
+def _prepared(snapshots: Any, reading: dict[str, Any], monitor: Monitor) -> tuple[Survey, Blocks | None]:
+    return prepare(read_record(snapshots, monitor=monitor, **validated(Reading, reading).model_dump()))
+
+
 def _settings(seed: int, estimators: str | Sequence[str], effort: float) -> Settings:
     if not 0 < effort <= 10_000:
         raise InputError(f"effort multiplies the training steps, by up to 10,000, and cannot be {effort}.")
     names = [estimators] if isinstance(estimators, str) else list(estimators)
     steps = {name: {"steps": max(1, round(effort * getattr(Settings(), name).steps))} for name in NETWORKS}
     chosen = "auto" if {"auto", BEST} & set(names) else names
-    return resolve({"seed": seed, "estimators": chosen, "data": {"given": {"files": "-"}}, **steps})
+    return validated(Settings, {"seed": seed, "estimators": chosen, "data": {"given": {"files": "-"}}, **steps})
 
 
 def _mapped(snapshots: Any, reading: dict[str, Any], settings: Settings, monitor: Monitor) -> MapResult:
-    survey, blocks = prepare(read_record(snapshots, monitor=monitor, **reading))
+    survey, blocks = _prepared(snapshots, reading, monitor)
     fits: list[tuple[str, Model | None, Scores | Failure]] = []
     for fit in settings.fits_of_data():
         model, outcome = fit_sized(survey=survey, blocks=blocks, monitor=Within(monitor, fit["name"]), **fit)

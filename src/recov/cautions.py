@@ -8,6 +8,7 @@ RETURNS_ABOVE = 0.8
 STRETCHES = 12
 DRIFT_T, DRIFT_SIZE = 7.0, 0.25
 OPEN_ENDS_ABOVE = 2.5
+PROBED_ROWS, MOST_COMPARED_VALUES = 100, 2**23
 
 
 def near_periodic(columns: np.ndarray, spacing: int) -> str:
@@ -53,3 +54,30 @@ def open_ends(field: np.ndarray) -> str:
     if len(field) < 20 or steps[0] <= OPEN_ENDS_ABOVE**2 * steps[1:].max():
         return ""
     return "The field does not look periodic in space: the jump between its ends shows up in every high mode."
+
+
+def outliers(standardised: np.ndarray) -> str:
+    """One snapshot in a hundred holds most of the variance."""
+    energy = np.sort(np.einsum("ij,ij->i", standardised, standardised, dtype=float))
+    if len(energy) < 100 or energy[-(len(energy) // 100) :].sum() <= energy.sum() / 2:
+        return ""
+    return "A few snapshots hold most of the variance, so they decide the scores and the intervals are too narrow."
+
+
+def shuffled(standardised: np.ndarray) -> str:
+    """For rows that look independent in their order: each still has neighbours along a curve, as in a trajectory.
+
+    In a set of dimension d, the eighth nearest neighbour is 4^(1/d) times as far as the second.
+    """
+    rows = standardised[: MOST_COMPARED_VALUES // standardised.shape[1]].astype(float)
+    if len(rows) < 2 * PROBED_ROWS or np.count_nonzero(rows.any(axis=0)) < 6:
+        return ""
+    squares = np.einsum("ij,ij->i", rows, rows)
+    probes = np.linspace(0, len(rows) - 1, PROBED_ROWS).astype(int)
+    nearest = np.array([np.sort(np.partition(squares - 2 * rows @ rows[i] + squares[i], 8)[:9]) for i in probes])
+    if np.median(nearest[:, 2]) < 1e-9 or np.median(nearest[:, 8] / np.maximum(nearest[:, 2], 1e-9)) < 4 ** (2 / 3):
+        return ""
+    return (
+        "The snapshots seem to be a trajectory in shuffled order, so held-out ones have close neighbours among "
+        "the fitted ones and the scores may be far too high."
+    )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from recov import correlation, fourier
-from recov.record import Record
+from recov.record import Record, is_discrete
 
 RELATED_ABOVE = 0.3
 REPEATED_ABOVE = 0.05
@@ -48,8 +48,7 @@ def in_splitting_order(record: Record) -> Rows:
 
     marks = np.concatenate([_marks(run) for run in record.runs])
     firsts = np.sort(np.unique(marks, return_index=True)[1])
-    continuous = record.round_off < 1e-3 * record.std**2
-    if continuous and len(firsts) < (1 - REPEATED_ABOVE) * len(columns) and len(firsts) > 1:
+    if not is_discrete(record.runs[0]) and len(firsts) < (1 - REPEATED_ABOVE) * len(columns) and len(firsts) > 1:
         notes.append(f"{len(columns) - len(firsts):,} snapshots repeat earlier ones exactly, and were left out.")
         origin = firsts
     run_of = np.repeat(range(len(lengths)), lengths)[origin]

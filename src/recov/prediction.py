@@ -44,6 +44,7 @@ class Fitted:
             )
         if not np.isfinite(field).all():
             raise InputError("The coarse states hold NaN, masked or infinite values.")
+        k_cut = int(k_cut)
         seen = fourier.observed_columns(k_cut)
         given = fourier.coefficients(field.reshape(-1, field.shape[-1]))[:, seen] * np.sqrt(
             self.sites / field.shape[-1]

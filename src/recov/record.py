@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+MOST_LEVELS = 32
+
 
 class Record(NamedTuple):
     label: str
@@ -23,3 +25,9 @@ class Record(NamedTuple):
     @property
     def sites(self) -> int:
         return self.runs[0].shape[1]
+
+
+def is_discrete(values: np.ndarray) -> bool:
+    """Whether a field takes only a few values, as counts and states do. Those are exact, and not rounded."""
+    sample = values.ravel()[-(2**14) :]
+    return len(np.unique(sample)) <= min(MOST_LEVELS, len(sample) // 10)

@@ -63,8 +63,9 @@ def prepare(record: Record) -> tuple[Survey, Blocks | None]:
     k = fourier.wavenumbers(record.sites)
     parts = np.bincount(k)
     energy, late = (fourier.sum_by_mode(part.var(axis=0)) for part in (early, columns[-int(TEST_SHARE * count) :]))
-    live = np.minimum(energy, late) > parts * record.round_off
-    facts = record.snapshots, len(record.runs), record.sites, record.mean, record.std, record.round_off
+    round_off = _round_off_level(record.round_off, energy / parts)
+    live = np.minimum(energy, late) > parts * round_off
+    facts = record.snapshots, len(record.runs), record.sites, record.mean, record.std, round_off
     survey = Survey(record.label, record.sources, *facts, energy.tolist(), [*record.notes, *rows.notes])
 
     memories = np.ones(len(live))
@@ -99,6 +100,13 @@ def prepare(record: Record) -> tuple[Survey, Blocks | None]:
     return survey, Blocks(fitting, validation, test, scaling, max(1.0, slowest / layout.test.step))
 
 
+def _round_off_level(of_storage: float, variances: np.ndarray) -> float:
+    """Arithmetic can leave a somewhat higher floor than storage does. It shows as a flat tail far below the peak."""
+    tail = variances[-max(3, len(variances) // 4) :]
+    flat_and_low = tail.max() < min(30 * tail.min(), 1000 * of_storage, 1e-8 * variances.max())
+    return max(of_storage, 10 * float(tail.max())) if flat_and_low else of_storage
+
+
 def _why_not(rows: int, needed: float, live: bool) -> str:
     if rows < FEWEST_ROWS:
         return f"too little data: {rows} snapshots, where a map needs {FEWEST_ROWS}"
@@ -129,6 +137,8 @@ def _cautions(record: Record, survey: Survey, standardised: np.ndarray) -> list[
         or (step > 1 and cautions.near_periodic(fourier.coefficients(far), step * record.stride)),
         cautions.drifting(standardised),
         cautions.open_ends(far),
+        cautions.outliers(standardised),
+        survey.effective_snapshots > len(standardised) / 2 and cautions.shuffled(standardised),
     ]
     if survey.effective_snapshots < LITTLE_DATA_BELOW:
         enough = not all(survey.unscored[1:])

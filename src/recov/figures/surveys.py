@@ -27,7 +27,7 @@ def maps_with_energy(maps: pd.DataFrame, modes: pd.DataFrame) -> Figure:
             left.set_title(textwrap.fill(scored["note"].iloc[0], 70), color="#a33000", fontsize="small")
         spectrum = spectrum[spectrum["k"].between(1, top) & (spectrum["energy"] > 0)]
         for kind, part in spectrum.groupby(spectrum["note"] == ""):
-            style = ("o", "#0072b2", "Scored") if kind else ("x", "0.5", "Not scored")
+            style = ("o", "#0072b2", "Estimable") if kind else ("x", "0.5", "Not estimable")
             right.semilogx(part["energy"], part["k"], style[0], color=style[1], markersize=4, label=style[2])
         if spectrum["note"].str.contains("round-off").any():
             right.axvline(2 * spectrum["round_off"].iloc[0], color="0.3", linestyle=":", label="Round-off level")

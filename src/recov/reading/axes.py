@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from recov.errors import InputError
-from recov.reading.coordinates import FEWEST_SITES, MEMBER, MOST_SITES, SITE, TIME, is_coordinate, role_of
+from recov.reading import edges, evidence
+from recov.reading.coordinates import FEWEST_SITES, MEMBER, MOST_SITES, SITE, TIME, evenly_spaced, role_of
 from recov.reading.stored import Stored
 
-SAMPLED_LINES, EDGE = 256, 8
 JUMPS_ABOVE, CLEARER_BY = 2.0, 1.5
 FEW_SNAPSHOTS = 64
 
@@ -24,7 +24,7 @@ def oriented(array: Stored, others: Sequence[Stored], time_axis: str | None, sit
         raise InputError(f"its shape is {array.shape}, not (time, sites) or (member, time, sites).{advice}")
     view = array.ordered(kept)
     if len(kept) == 2:
-        view = _without_coordinates(view)
+        view = edges.without_coordinates(edges.without_coordinates(view, 1), 0)
 
     found = {role: (kept.index(axis), "as asked") for role, axis in asked.items()}
     for role, axis, why in _labelled(view, others):
@@ -35,12 +35,18 @@ def oriented(array: Stored, others: Sequence[Stored], time_axis: str | None, sit
         found[TIME] = (free[0], "the one left") if len(free) == 1 else _time_from_values(view, free, others)
         free.remove(found[TIME][0])
     if SITE not in found:
-        found[SITE] = _sites_from_values(view, free, found[TIME][0]), ""
+        found[SITE] = _sites_from_values(view, free), ""
     (time, why), (site, _) = found[TIME], found[SITE]
     members = [axis for axis in range(len(kept)) if axis not in (time, site)]
     runs = "".join(f"; axis {kept[axis]} holds separate runs" for axis in members)
     note = f"Of shape {array.shape}, axis {kept[time]} is time ({why}) and axis {kept[site]} the sites{runs}."
-    return view.ordered([*members, time, site]).noting(note)
+    field = view.ordered([*members, time, site]).noting(note)
+    if members:
+        field = edges.without_coordinates(field, 2)
+    if SITE not in asked:
+        _require_even_grid(field, others)
+        edges.require_no_parameter(field)
+    return edges.without_repeats(field)
 
 
 def _axis(array: Stored, wanted: str) -> int:
@@ -53,49 +59,52 @@ def _axis(array: Stored, wanted: str) -> int:
     return known[str(wanted)]
 
 
-def _without_coordinates(view: Stored) -> Stored:
-    """Drop an index, a time or a grid that was saved as an outer row or column of the field."""
-    for axis, word in ((1, "column"), (0, "row")):
-        size = view.shape[axis]
-        if size <= FEWEST_SITES or min(view.shape) < FEWEST_SITES:
-            continue
-        first = [is_coordinate(view.along(axis, i).along(0, slice(2**16)).read()) for i in (0, 1, 2, 3, -2, -1)]
-        lead = first.index(False) if False in first[:4] else 0
-        trail = int(first[-1] and not first[-2])
-        if lead or trail:
-            which = ", ".join(map(str, [*range(lead), *range(size - trail, size)]))
-            view = view.along(axis, slice(lead, size - trail))
-            view = view.noting(f"Left out {word} {which}: its values count up steadily, like a time or an index.")
-    return view
-
-
 def _labelled(view: Stored, others: Sequence[Stored]) -> list[tuple[str, int, str]]:
     """Roles that dimension names give, then those that the lengths of coordinate vectors give."""
     roles = [(role_of(name), axis, f"named {name!r}") for axis, name in enumerate(view.names)]
-    for role, name, length in _vectors(others):
-        if view.shape.count(length) == 1:
-            roles.append((role, view.shape.index(length), f"as long as {name!r}"))
+    for role, vector in _vectors(others):
+        if view.shape.count(vector.shape[0]) == 1:
+            roles.append((role, view.shape.index(vector.shape[0]), f"as long as {vector.name!r}"))
     return [entry for entry in roles if entry[0] and (entry[0] != MEMBER or len(view.shape) == 3)]
 
 
-def _vectors(arrays: Sequence[Stored]) -> list[tuple[str, str, int]]:
-    vectors = [array for array in arrays if sum(size > 1 for size in array.shape) == 1]
-    return [(role_of(array.name), array.name, max(array.shape)) for array in vectors if role_of(array.name)]
+def _vectors(arrays: Sequence[Stored]) -> list[tuple[str, Stored]]:
+    named = [array for array in arrays if role_of(array.name) and sum(size > 1 for size in array.shape) == 1]
+    return [(role_of(array.name), array.ordered([int(np.argmax(array.shape))])) for array in named]
+
+
+def _require_even_grid(field: Stored, others: Sequence[Stored]) -> None:
+    for role, vector in _vectors(others):
+        describes_sites = role == SITE and vector.shape == field.shape[-1:] and vector.dtype.kind in "fiu"
+        if describes_sites and not evenly_spaced(vector.read(), within=0.2):
+            raise InputError(
+                f"its coordinate {vector.name!r} is not evenly spaced and in order, which Fourier modes need. "
+                "If the sites are, confirm that with --site-axis."
+            )
 
 
 def _time_from_values(view: Stored, free: list[int], others: Sequence[Stored]) -> tuple[int, str]:
     """Around a ring, the last value is as near the first as any two neighbours are. In time it is not."""
-    gaps = {axis: _end_gap(view, axis) for axis in free}
+    gaps = {axis: evidence.end_gap(view, axis) for axis in free}
     rows, columns = free[-2:]
     time = max(free, key=lambda axis: gaps[axis] if view.shape[axis] > 2 else 0)
     rest = [axis for axis in free if axis != time]
     joins_below = min(JUMPS_ABOVE, gaps[time] / CLEARER_BY)
     if gaps[time] > JUMPS_ABOVE and any(gaps[a] < joins_below and view.shape[a] <= MOST_SITES for a in rest):
         return time, "its ends do not join up as a ring's do"
+    rings = [axis for axis in free if evidence.is_ring(view, axis)]
+    if len(free) == 3:
+        first, second = (axis for axis in free if axis != (rings or free)[-1])
+        if evidence.persistence(view, first) > max(evidence.persistence(view, second), 0) + 0.1:
+            return first, "its successive values are related"
+        if rings or view.shape[first] > 10 * view.shape[second]:
+            return max(first, second, key=view.shape.__getitem__), "the longer of the two that are not the sites"
+    elif rings == [rows]:
+        return columns, "the other axis joins up as a ring does"
     length, width = view.shape[rows], view.shape[columns]
     if length <= MOST_SITES < width or (length < FEW_SNAPSHOTS and width >= max(10 * length, FEW_SNAPSHOTS)):
         return columns, "it is too long to be the sites"
-    undecided_vectors = length == width and any(size == length for *_, size in _vectors(others))
+    undecided_vectors = length == width and any(vector.shape == (length,) for _, vector in _vectors(others))
     if undecided_vectors or length < FEW_SNAPSHOTS <= width:
         raise InputError(
             f"neither names nor values tell which axis of its shape {view.shape} is time. Say so with --time-axis."
@@ -103,37 +112,10 @@ def _time_from_values(view: Stored, free: list[int], others: Sequence[Stored]) -
     return rows, "rows are snapshots unless the data says otherwise"
 
 
-def _sites_from_values(view: Stored, free: list[int], time: int) -> int:
-    """The last axis, unless it is too short or only the other's neighbours are related."""
+def _sites_from_values(view: Stored, free: list[int]) -> int:
+    """The last axis, unless it is too short or only the other is seen to be a ring."""
     if len(free) == 1:
         return free[0]
-    sample = _sample(view, time, slice(None, None, -(-view.shape[time] // SAMPLED_LINES)))
-    sample = np.moveaxis(sample, 0, time)
-    related = [_neighbour_correlation(sample, axis) for axis in free]
-    short = view.shape[free[1]] < FEWEST_SITES <= view.shape[free[0]]
-    return free[0] if short or related[0] > max(0.2, 3 * related[1]) else free[1]
-
-
-def _neighbour_correlation(sample: np.ndarray, axis: int) -> float:
-    """Beyond what all entries along the axis share, as the members of an ensemble may."""
-    anomaly = sample - sample.mean(axis=axis, keepdims=True)
-    sums = np.array([np.sum(anomaly * np.roll(anomaly, lag, axis)) for lag in (1, 2)])
-    size = sample.shape[axis]
-    return float(np.abs(sums / (np.sum(anomaly**2) or 1) + 1 / (size - 1)).max()) if size >= FEWEST_SITES else 0
-
-
-def _end_gap(view: Stored, axis: int) -> float:
-    """The distance from the last slice to the first, in units of that between neighbouring slices."""
-    start, end = _sample(view, axis, slice(EDGE)), _sample(view, axis, slice(-EDGE, None))
-    steps = [np.diff(part, axis=0) ** 2 for part in (start, end[::-1])]
-    step = max(max(squares.mean(), squares[0].mean()) for squares in steps) if len(start) > 1 else 0
-    return float(np.sqrt(np.mean((start[0] - end[-1]) ** 2) / step)) if step > 0 else 1.0
-
-
-def _sample(view: Stored, axis: int, part: slice) -> np.ndarray:
-    """`part` of one axis, which is moved to the front, at up to a few hundred entries of each other."""
-    for other, size in enumerate(view.shape):
-        spread = slice(None, None, -(-size // SAMPLED_LINES)) if len(view.shape) == 2 else slice(SAMPLED_LINES)
-        view = view.along(other, part if other == axis else spread)
-    values = np.nan_to_num(np.moveaxis(view.read().real, axis, 0).astype(float), posinf=0, neginf=0)
-    return values / (np.abs(values).max() or 1)
+    first, last = free
+    short = view.shape[last] < FEWEST_SITES <= view.shape[first]
+    return first if short or (evidence.is_ring(view, first) and not evidence.is_ring(view, last)) else last

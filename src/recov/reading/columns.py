@@ -1,6 +1,7 @@
 """Which columns of a table are the sites of a field."""
 
 import re
+import warnings
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,6 +12,7 @@ from recov.reading.coordinates import FEWEST_SITES, MEMBER, SITE, TIME, is_coord
 from recov.reading.stored import Stored
 
 NUMBER = r"\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?"
+ROWS_COMPARED = 20_000
 
 
 def fields_of(table: pd.DataFrame, decimal: str = ".") -> Iterator[Stored]:
@@ -19,32 +21,56 @@ def fields_of(table: pd.DataFrame, decimal: str = ".") -> Iterator[Stored]:
     table = table.set_axis(range(len(names)), axis=1)
     filled = [i for i in table if names[i] or table[i].notna().any()]
     roles = {i: role_of(names[i]) for i in filled}
-    table, notes = _in_order_of_time(table, roles)
-
     for i in filled:
         if not names[i] and not _is_label(table[i], decimal):
             raise InputError(f"column {i + 1} has no name in the header, so it may or may not be a site.")
+    labels = {role: i for i, role in reversed(roles.items()) if role}
+    if TIME in labels and SITE in labels and table[labels[SITE]].duplicated().any():
+        yield from _from_long_form(table, names, labels, [i for i in filled if names[i] and not roles[i]], decimal)
+        return
 
     families: dict[str, list[int]] = {}
     for i in filled:
-        if re.search(NUMBER, names[i]):
-            families.setdefault(re.sub(f"-?{NUMBER}", "", names[i]).strip(" _-.=[]()"), []).append(i)
+        if numbered := re.fullmatch(rf"(.*?)-?{NUMBER}(\D*)", names[i]):
+            families.setdefault("".join(numbered.groups()).strip(" _-.=[]()"), []).append(i)
     families = {stem: members for stem, members in families.items() if len(members) >= FEWEST_SITES}
     for stem, members in (families or {"": [i for i in filled if names[i] and not roles[i]]}).items():
-        members = [i for i in members if not _is_text(table[i], decimal)]
-        members = _in_order_of_number(members, names)
-        others = [repr(names[i]) for i in filled if i not in members]
-        left_out = [f"Columns that are not sites: {', '.join(others[:8])}{', …' * (len(others) > 8)}."] * bool(others)
-        down = next((names[i] for i in filled if roles[i] in (TIME, SITE)), "")
+        members = _in_order_of_number([i for i in members if not _is_text(table[i], decimal)], names)
         values = np.column_stack([_numbers(table[i], names[i], decimal) for i in members] or [np.empty(len(table))])
-        yield Stored(stem if len(families) > 1 else "", values, [down, ""], notes=notes + left_out)
+        others = [i for i in filled if i not in members]
+        shown = ", ".join(repr(names[i]) for i in others[:8]) + ", …" * (len(others) > 8)
+        notes = [f"Columns that are not sites: {shown}."] * bool(others)
+        keys = [i for i in others if roles[i] in (TIME, SITE) or not names[i] or _is_text(table[i], decimal)]
+        if (order := _better_order(table, values, labels.get(MEMBER), keys)) is not None:
+            values, notes = values[order], [*notes, "Rows were sorted by their run, time or index column."]
+        dims = [
+            next((names[labels[role]] for role in (TIME, SITE) if role in labels), ""),
+            stem * (role_of(stem) == TIME),
+        ]
+        yield Stored(stem if len(families) > 1 else "", values, dims, notes=notes)
+
+
+def _from_long_form(
+    table: pd.DataFrame, names: list[str], labels: dict[str, int], quantities: list[int], decimal: str
+) -> Iterator[Stored]:
+    """A row for each time and site, and a column for each quantity."""
+    keys = [labels[role] for role in (MEMBER, TIME, SITE) if role in labels]
+    index = pd.MultiIndex.from_arrays([_sortable(table[i]) for i in keys])
+    if index.has_duplicates:
+        raise InputError(f"two rows have the same {' and '.join(names[i] for i in keys)}.")
+    for i in quantities:
+        if not _is_text(table[i], decimal):
+            wide = pd.Series(_numbers(table[i], names[i], decimal), index).unstack()
+            yield Stored(names[i], wide.to_numpy(), [names[key] for key in keys[-2:]])
 
 
 def _in_order_of_number(members: list[int], names: list[str]) -> list[int]:
     """x10 follows x9, however they were saved. Names such as 0.25 keep their order."""
-    if not all(re.fullmatch(r"[^\d-]*\d+\D*", names[i]) for i in members):
+    parts = [re.fullmatch(r"(.*?)(\d+)(\D*)", names[i]) for i in members]
+    around = {(part[1], part[3]) if part else None for part in parts}
+    if len(around) != 1 or not parts[0] or re.search(r"\d[.,]$", parts[0][1]):
         return members
-    numbered = sorted((int(re.sub(r"\D", "", names[i])), i) for i in members)
+    numbered = sorted((int(part[2]), i) for part, i in zip(parts, members, strict=True) if part)
     steps = np.diff([number for number, _ in numbered])
     if len(steps) and len(odd := np.flatnonzero(steps != np.median(steps))) and np.median(steps) == 1:
         before, after = (names[i] for _, i in numbered[odd[0] : odd[0] + 2])
@@ -54,27 +80,39 @@ def _in_order_of_number(members: list[int], names: list[str]) -> list[int]:
 
 def _is_label(column: pd.Series, decimal: str) -> bool:
     """Text, a coordinate, or whole numbers, as an index is after rows were filtered or shuffled."""
-    values = _parsed(column, decimal).dropna().to_numpy(float)
+    values = parsed(column, decimal).dropna().to_numpy(float)
     return _is_text(column, decimal) or not np.any(values % 1) or is_coordinate(values)
 
 
-def _in_order_of_time(table: pd.DataFrame, roles: dict[int, str]) -> tuple[pd.DataFrame, list[str]]:
-    """Rows out of order would put a snapshot's neighbours on both sides of the split."""
-    numeric = [i for i in roles if pd.api.types.is_numeric_dtype(table[i]) and np.isfinite(table[i]).all()]
-    members, times = [i for i in roles if roles[i] == MEMBER], [i for i in numeric if roles[i] == TIME]
-    keys = members + times[:1]
-    if times and table.duplicated(keys).any():  # runs laid end to end, with no column to tell them apart
-        keys = members
-    ordered = table.sort_values(keys, kind="stable") if keys else table
-    return ordered, [] if ordered.index.equals(table.index) else ["Rows were sorted by their run and time columns."]
+def _better_order(table: pd.DataFrame, values: np.ndarray, run: int | None, keys: list[int]) -> np.ndarray | None:
+    """An order by one of `keys`, within runs, in which successive rows are clearly more alike than as saved.
+
+    Rows out of order would put a snapshot's neighbours on both sides of the split.
+    """
+
+    def roughness(order: np.ndarray) -> float:
+        return float(np.nansum(np.diff(values[order[:ROWS_COMPARED]], axis=0) ** 2))
+
+    within = [] if run is None else [run]
+    choices = [by for by in (within, *([*within, key] for key in keys)) if by]
+    orders = [pd.DataFrame({i: _sortable(table[i]) for i in by}).sort_values(by, kind="stable").index for by in choices]
+    best = min((order.to_numpy() for order in orders), key=roughness, default=None)
+    return best if best is not None and roughness(best) < 0.9 * roughness(np.arange(len(values))) else None
 
 
-def _parsed(column: pd.Series, decimal: str) -> pd.Series:
+def _sortable(column: pd.Series) -> pd.Series:
+    if not pd.api.types.is_string_dtype(column):
+        return column
+    with warnings.catch_warnings(action="ignore"):  # that it is guessing the format
+        dates = pd.to_datetime(column, errors="coerce", utc=True)
+    return dates if dates.notna().all() else column
+
+
+def parsed(column: pd.Series, decimal: str) -> pd.Series:
     if pd.api.types.is_numeric_dtype(column):
         return column
-    return pd.to_numeric(
-        column.astype(str).str.strip().str.replace(decimal, ".").str.replace("−", "-"), errors="coerce"
-    )
+    spelling = str.maketrans({decimal: ".", "−": "-", "D": "e", "d": "e"})  # Fortran writes 1.0D+00
+    return pd.to_numeric(column.astype(str).str.strip().str.translate(spelling), errors="coerce")
 
 
 def _is_text(column: pd.Series, decimal: str) -> bool:
@@ -88,7 +126,7 @@ def _is_text(column: pd.Series, decimal: str) -> bool:
 
 
 def _numbers(column: pd.Series, name: str, decimal: str) -> np.ndarray:
-    parsed = _parsed(column, decimal)
-    if len(bad := column[parsed.isna() & column.notna()]):
+    numbers = parsed(column, decimal)
+    if len(bad := column[numbers.isna() & column.notna()]):
         raise InputError(f"{bad.iloc[0]!r} is not a number (column {name}, data row {bad.index[0] + 1}).")
-    return parsed.to_numpy(float)
+    return numbers.to_numpy(float)

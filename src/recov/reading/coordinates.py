@@ -24,11 +24,11 @@ def role_of(name: str) -> str:
     return next((role for role, pattern in _NAMES.items() if re.fullmatch(pattern, bare)), "")
 
 
-def evenly_spaced(values: np.ndarray) -> bool:
+def evenly_spaced(values: np.ndarray, within: float = 0.02) -> bool:
     """Whether nearly all steps are one and the same, as in an index, a grid or a clock that restarts."""
     steps = np.diff(np.real(values).astype(float))
     usual = np.median(steps) if len(steps) >= FEWEST_SITES - 1 else 0
-    return bool(usual != 0 and np.mean(np.abs(steps - usual) <= 0.02 * abs(usual)) > 0.9)
+    return bool(usual != 0 and np.mean(np.abs(steps - usual) <= within * abs(usual)) > 0.9)
 
 
 def is_coordinate(values: np.ndarray) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from recov.errors import InputError, naming
 from recov.progress import Monitor
-from recov.reading import values
+from recov.reading import edges, values
 from recov.reading.coordinates import FEWEST_SITES, MOST_SITES
 from recov.reading.stored import Stored
 from recov.record import Record
@@ -15,7 +15,7 @@ from recov.record import Record
 VALUES_AT_ONCE = 2**22
 MOST_VALUES_KEPT = 2**25
 MOST_VALUES_READ = 2**33
-SAMPLED_VALUES = 2**14
+BLOWN_UP_ABOVE = 1000
 
 
 class Part(NamedTuple):
@@ -29,8 +29,7 @@ def load(label: str, parts: Sequence[Part], monitor: Monitor) -> Record:
     for part in parts:
         with naming(part.name):
             _require_size(part.field)
-            levels.append(values.round_off(_sample(part.field), part.field.attrs))
-    parts = [Part(part.name, _without_endpoint(part.field)) for part in parts]
+            levels.append(values.round_off(edges.sample(part.field), part.field.attrs))
     if len({part.field.shape[-1] for part in parts}) > 1:
         sizes = ", ".join(f"{part.name} has {part.field.shape[-1]}" for part in parts[:8])
         raise InputError(f"The runs differ in their number of sites: {sizes}.")
@@ -61,38 +60,28 @@ def load(label: str, parts: Sequence[Part], monitor: Monitor) -> Record:
     if stride > 1:
         notes.append(f"Every value was checked, and one snapshot in {stride} is used.")
     joined = [np.concatenate(runs.pop(0)) for _ in range(len(runs))]
+    _require_no_blow_up(joined, stride)
     sources = [part.name for part in parts]
     return Record(label, sources, joined, stride, total // sites, float(mean), float(std), max(levels), notes)
 
 
 def _require_size(field: Stored) -> None:
-    if not FEWEST_SITES <= field.shape[-1] <= MOST_SITES + 1:
+    if not FEWEST_SITES <= field.shape[-1] <= MOST_SITES:
         raise InputError(
             f"it has {field.shape[-1]:,} sites, and the limits are {FEWEST_SITES} to {MOST_SITES:,}. "
             "If its axes were misread, name them with --time-axis and --site-axis."
         )
 
 
-def _sample(field: Stored) -> np.ndarray:
-    """A few complete snapshots from the end of the last run, where a start-up no longer shows."""
-    run = field.along(0, -1) if len(field.shape) == 3 else field
-    rows = max(16, SAMPLED_VALUES // run.shape[1])
-    stored = run.along(0, slice(-rows, None)).read()
-    complete = ~values.missing(stored, field.attrs).any(axis=1)
-    return stored[complete] if complete.any() else np.ones_like(stored)
-
-
-def _without_endpoint(field: Stored) -> Stored:
-    """A grid that includes both 0 and L repeats a site, and the repeat would show up as high modes."""
-    sample = _sample(field)
-    x = sample.real.astype(float)
-    single = sample.real.dtype.itemsize <= 4 and sample.dtype.kind in "fc"
-    tolerance = (3e-7 if single else 1e-12) * np.abs(x).max()
-    ends, neighbours = (np.abs(x[:, 0] - x[:, other]).max() for other in (-1, 1))
-    if ends <= tolerance and 4 * ends < neighbours and field.shape[-1] > FEWEST_SITES:
-        field = field.along(len(field.shape) - 1, slice(-1))
-        return field.noting("The last site repeats the first, as a periodic endpoint does, and was left out.")
-    return field
+def _require_no_blow_up(runs: list[np.ndarray], stride: int) -> None:
+    ranges = [np.ptp(run, axis=1) for run in runs]
+    usual = np.quantile(np.concatenate(ranges), 0.9)
+    for number, of_run in enumerate(ranges):
+        if usual > 0 and len(wild := np.flatnonzero(of_run > BLOWN_UP_ABOVE * usual)):
+            raise InputError(
+                f"Run {number} spans {of_run.max() / usual:.2g} times its usual range, first at snapshot "
+                f"{wild[0] * stride} of those read. If it blew up, leave that part out with --slice."
+            )
 
 
 def _checked_pieces(field: Stored) -> Iterator[tuple[int, np.ndarray]]:
@@ -129,6 +118,8 @@ def _checked_pieces(field: Stored) -> Iterator[tuple[int, np.ndarray]]:
 
 def _unwritten(stored: np.ndarray) -> np.ndarray:
     """Successive snapshots of nothing but zeros: an array that was allocated and not filled."""
-    empty = np.count_nonzero(stored, axis=2) == 0
+    filled = np.count_nonzero(stored, axis=2)
+    sparse = filled.sum() < 0.9 * stored.shape[2] * np.count_nonzero(filled)  # then zeros are ordinary values
+    empty = (filled == 0) & ~sparse
     twice = empty[:, 1:] & empty[:, :-1]
     return (np.pad(twice, ((0, 0), (1, 0))) | np.pad(twice, ((0, 0), (0, 1))))[..., None]

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from recov.errors import InputError
-from recov.reading.columns import fields_of
+from recov.reading.columns import fields_of, parsed
 from recov.reading.coordinates import evenly_spaced
 from recov.reading.stored import Stored
 
@@ -73,7 +73,7 @@ def _start(head: list[tuple[int, str]], delimiter: str, decimal: str) -> tuple[i
     """The number of lines before the first row of data, and the header if there is one."""
 
     def numbers(cells: list[str]) -> np.ndarray:
-        values = pd.to_numeric(pd.Series(cells, dtype=str).str.replace(decimal, "."), errors="coerce")
+        values = parsed(pd.Series(cells, dtype=str), decimal)
         return values[values.notna() | (pd.Series(cells, dtype=str).str.lower() == "nan")].to_numpy(float)
 
     rows = [(number, _split(line, delimiter)) for number, line in head if _is_content(line)]
@@ -82,7 +82,7 @@ def _start(head: list[tuple[int, str]], delimiter: str, decimal: str) -> tuple[i
     if not data:
         raise InputError(f"it has no rows of numbers. Line {rows[-1][0] + 1} reads: {head[rows[-1][0]][1][:80]}")
     (first, cells), (second, following) = data[0], data[-1]
-    if evenly_spaced(numbers(cells)) and not evenly_spaced(numbers(following)):  # columns named 0, 1, 2, …
+    if evenly_spaced(numbers(cells), 0.35) and not evenly_spaced(numbers(following), 0.35):  # columns named 0, 1, 2, …
         return second, cells
     above = [_split(line.lstrip("#% "), delimiter) for _, line in head[:first]]
     titles = [names for names in above if abs(len(names) - len(cells)) <= 1 and 2 * sum(map(bool, names)) > width]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from recov.errors import InputError
+from recov.record import is_discrete
 
 SENTINELS = (99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 9999.99, 99_999, 999_999, 32_767, 32_768, 65_535)
 HUGE = (1e20, 1e30, 1e35, 1e36, 9.969209968386869e36, 1e37, 1e38)
@@ -55,10 +56,15 @@ def round_off(stored: np.ndarray, attrs: Mapping[str, Any]) -> float:
     """
     x = np.abs(stored.real.astype(float).ravel())
     x = x[x > 0] if x.any() else np.ones(1)
+    if is_discrete(stored):
+        return DOUBLE_MARGIN * float(np.spacing(x.max()) * _scalar(attrs, "scale_factor", 1)) ** 2
     steps: list[tuple[int, Any]] = [(DOUBLE_MARGIN, np.spacing(x)), (DECIMAL_MARGIN, attrs.get(PACKING_STEP, 0))]
     decades = 10 ** np.floor(np.log10(x))
     fixed = next((step for step in 10.0 ** -np.arange(16) if _multiples(x, step)), None)
     significant = next((step for step in 10.0 ** -np.arange(1, 13) if _multiples(x, step * decades)), None)
+    binary = next((step for step in 2.0 ** -np.arange(1, 30) if _multiples(x, step)), None)  # an offset was removed
+    if fixed is None and binary is not None:
+        steps.append((FLOAT_MARGIN, binary))
     if fixed is not None:
         steps.append((DECIMAL_MARGIN, fixed))
     if significant is not None and (fixed is None or np.mean(significant * decades > 2 * fixed) > 0.01):

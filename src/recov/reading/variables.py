@@ -9,7 +9,7 @@ from recov.reading.stored import Stored
 
 def chosen(arrays: Sequence[Stored], variable: str | None) -> Stored:
     numeric = [array for array in arrays if array.dtype.kind in "fiuc"]
-    if variable is not None and any(array.name for array in arrays):
+    if variable is not None and all(array.name for array in arrays):
         exact = [array for array in numeric if array.name == variable.strip("/")]
         fields = exact or [array for array in numeric if array.name.rpartition("/")[2] == variable]
         if not fields:
@@ -17,7 +17,7 @@ def chosen(arrays: Sequence[Stored], variable: str | None) -> Stored:
     else:
         fields = [array for array in numeric if sum(size >= FEWEST_SITES for size in array.shape) >= 2]
         fields = [array for array in fields if len(fields) == 1 or not _is_mesh(array)]
-        fields = fields or (numeric if len(arrays) == 1 else [])
+        fields = fields or [array for array in numeric if len(arrays) == 1 or not array.name]
         if not fields:
             raise InputError(f"it has no array of numbers with both a time and a site axis. It has {_listed(arrays)}.")
     if len(fields) > 1:
@@ -29,6 +29,8 @@ def chosen(arrays: Sequence[Stored], variable: str | None) -> Stored:
 def sliced(array: Stored, text: str | None) -> Stored:
     """Apply an index in NumPy's notation, such as `1000:, 0, ::2`, to the axes as stored."""
     try:
+        if text and "..." in text:
+            text = text.replace("...", ",".join(":" * (len(array.shape) - text.count(","))), 1)
         parts = [[int(n) if n.strip() else None for n in part.split(":")] for part in text.split(",")] if text else []
         for axis, part in reversed(list(enumerate(parts))):
             index = slice(*part) if len(part) > 1 else part[0]

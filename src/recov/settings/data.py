@@ -1,20 +1,35 @@
-"""Settings that name a user's files."""
+"""Settings that name a user's files, and say how to read them."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, Field
 
 from recov.settings.fields import Section, Whole, as_list
 
+
+def _as_index(value: Any) -> Any:
+    """Python's own slices become text. A bare number is refused, because YAML reads 1:20 as the number 80."""
+    if isinstance(value, int | float):
+        raise ValueError("put the slice in quotes")
+    parts = value if isinstance(value, tuple) else [value] if isinstance(value, slice) else None
+    if parts is None:
+        return value
+    bounds = [(part.start, part.stop, part.step) if isinstance(part, slice) else [part] for part in parts]
+    return ",".join(":".join("" if n is None else "..." if n is ... else str(n) for n in part) for part in bounds)
+
+
 Label = Annotated[str, BeforeValidator(str), Field(pattern=r"^[^\W_][\w.-]{0,79}$")]
 
 
-class Data(Section):
+class Reading(Section):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    files: Annotated[list[str], BeforeValidator(as_list), Field(min_length=1)]
     variable: str | None = None
     time_axis: str | None = None
     site_axis: str | None = None
-    slice: str | None = None
+    slice: Annotated[str | None, BeforeValidator(_as_index)] = None
     burn_in: Whole = 0
+
+
+class Data(Reading):
+    files: Annotated[list[str], BeforeValidator(as_list), Field(min_length=1)]

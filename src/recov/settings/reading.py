@@ -2,28 +2,34 @@
 
 import difflib
 from collections.abc import Iterator, Mapping
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 
 from recov.errors import InputError
 from recov.settings.study import Settings
 
+Model = TypeVar("Model", bound=BaseModel)
+
 
 def resolve(config: Mapping[str, Any]) -> Settings:
+    return validated(Settings, config, "The config was refused:\n  ", "\n  ")
+
+
+def validated(model: type[Model], given: Mapping[str, Any], heading: str = "", between: str = "; ") -> Model:
     try:
-        return Settings.model_validate(config)
+        return model.model_validate(given)
     except ValidationError as invalid:
-        faults = dict.fromkeys(_describe(error) for error in invalid.errors())
-        raise InputError("The config was refused:\n" + "\n".join(f"  {fault}" for fault in faults)) from None
+        faults = dict.fromkeys(_describe(error, list(_keys(model))) for error in invalid.errors())
+        raise InputError(heading + between.join(faults)) from None
 
 
-def _describe(error: Mapping[str, Any]) -> str:
-    known = {part for key in _keys(Settings) for part in key.split(".")}
+def _describe(error: Mapping[str, Any], keys: list[str]) -> str:
+    known = {part for key in keys for part in key.split(".")}
     place = error["loc"]
     label = place[1] if place[:1] == ("data",) and len(place) > 1 else None
     if error["type"] in ("extra_forbidden", "invalid_key"):
-        return _unknown([str(part) for part in place[:-1] if not isinstance(part, int)], str(place[-1]), label)
+        return _unknown([str(part) for part in place[:-1] if not isinstance(part, int)], str(place[-1]), label, keys)
     key = ".".join(str(part) for part in place if part in known or part == label)
     if error["type"] == "value_error":
         return f"{key}: {error['ctx']['error']}".lstrip(": ")
@@ -35,10 +41,10 @@ def _describe(error: Mapping[str, Any]) -> str:
     return f"{key}: {error['msg'].replace('Input should', 'should')}{given}"
 
 
-def _unknown(section: list[str], name: str, label: str | None) -> str:
+def _unknown(section: list[str], name: str, label: str | None, keys: list[str]) -> str:
     """Suggest the same name in another section, or else the nearest spelling."""
     key = ".".join([*section, name])
-    keys = [known.replace("data.", f"data.{label or 'LABEL'}.") for known in _keys(Settings)]
+    keys = [known.replace("data.", f"data.{label or 'LABEL'}.") for known in keys]
     moved = [known for known in keys if known.split(".")[-1] == name]
     nearest = moved or difflib.get_close_matches(key, keys, n=1, cutoff=0.5)
     return f"{key}: unknown key" + (f"; did you mean {' or '.join(nearest)}?" if nearest else "")

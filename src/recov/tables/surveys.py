@@ -12,6 +12,8 @@ from recov.tables.scored import Scored
 
 def scored(survey: Survey, outcomes: Sequence[tuple[str, Scores | Failure]]) -> Scored:
     unscored = {cell: survey.unscored[cell[0]] for cell in survey.cells(scored=False)}
+    fitted = {(k, k_cut) for _, outcome in outcomes for k, k_cut in outcome.cells.tolist()}
+    unscored |= {cell: "no estimator that was run covers this cell" for cell in survey.cells() if cell not in fitted}
     return Scored(Dataset(survey.label, None), survey.cells(), outcomes, unscored, " ".join(survey.cautions))
 
 
