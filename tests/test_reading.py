@@ -85,6 +85,7 @@ SAVED = {
     "five.mat": lambda path: scipy.io.savemat(path, {"out": {"uu": FIELD.T + 0j}, "tt": TIMES, "name": "KS"}),
     "seven.mat": matlab_73,
     "plain.csv": lambda path: np.savetxt(path, FIELD, delimiter=","),
+    "trailing.csv": lambda path: np.savetxt(path, FIELD, delimiter=",", newline=",\n"),
     "spaces.dat": lambda path: np.savetxt(path, np.c_[TIMES, FIELD], "%26.17e", header="A run\nt " + " ".join(NAMED)),
     "pandas.csv": lambda path: pd.DataFrame(FIELD).to_csv(path),
     "pandas-no-index.csv": lambda path: pd.DataFrame(FIELD).to_csv(path, index=False),

@@ -5,6 +5,8 @@ import scipy.fft
 
 MEMORIES_APART = 10
 """Gaps and bootstrap blocks span this many memories of the slowest series."""
+BRIEF = 0.5
+"""The lag-1 correlation up to which a memory can be missed."""
 
 
 def autocorrelation(series: np.ndarray, lags: int) -> np.ndarray:
@@ -30,7 +32,11 @@ def memories(series: np.ndarray) -> np.ndarray:
     rho = np.abs(autocorrelation(series, max(1, length // 4)))[1:]
     noise = np.sqrt((1 + 2 * (np.cumsum(rho**2, axis=0) - rho**2)) / (runs * length))
     above_noise = np.logical_and.accumulate(rho > np.maximum(2 * noise, 4 * noise[:1]), axis=0)
-    return 1 + 2 * np.sum(rho * above_noise, axis=0)
+    summed = 1 + 2 * np.sum(rho * above_noise, axis=0)
+    # In a short record a brief memory hides in the noise of each series, but not in that of all together.
+    excess = np.median(rho[0] ** 2) - 3 / (runs * length) if len(rho) else 0
+    shared = np.sqrt(np.clip(excess, 0, BRIEF**2))
+    return np.maximum(summed, (1 + shared) / (1 - shared))
 
 
 def memory(series: np.ndarray) -> float:

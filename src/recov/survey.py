@@ -158,7 +158,8 @@ def _decisions(survey: Survey, layout: Layout, profile: bool) -> list[str]:
         shown = ", ".join(map(str, survey.coupled_targets[:12])) + ", …" * (len(survey.coupled_targets) > 12)
         notes.append(f"Shift symmetry is broken: lower modes act on mode {shown} in a way that it forbids.")
     elif profile:
-        notes.append("Shift symmetry is broken by a mean profile, which is taken away.")
+        cause = "chance or broken" if survey.effective_snapshots < LITTLE_DATA_BELOW else "broken"
+        notes.append(f"The time mean varies along the ring, through {cause} shift symmetry, and is taken away.")
     else:
         notes.append("No departure from shift symmetry was found.")
     if len(survey.cutoffs) < max(survey.cells())[0]:

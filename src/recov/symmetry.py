@@ -7,6 +7,7 @@ from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import chdtrc
 
 from recov import fourier
 from recov.products import ROWS_AT_ONCE, Term, product_values, reach
@@ -15,7 +16,8 @@ REACH = {2: 32, 3: 6}
 """The highest mode in the products that are tested, by degree. Single modes are all tested."""
 MOST_ROWS, MOST_VALUES = 20_000, 2**22
 FALSE_ALARMS = 0.01
-PROFILE_ABOVE = 2.5
+MEMORY_MARGIN = 1.5
+"""A short record understates memories, and so overstates every t², by up to about this."""
 
 
 class Coupled(NamedTuple):
@@ -27,8 +29,8 @@ class Coupled(NamedTuple):
 
 def has_profile(mean: np.ndarray, variance: np.ndarray, independent: np.ndarray) -> bool:
     """Whether the time mean varies along the ring. Each argument has an entry for each column past the first."""
-    squared_t = mean**2 * independent / variance
-    return bool(squared_t.mean() > PROFILE_ABOVE or squared_t.max() > _threshold(len(mean)))
+    squared_t = mean**2 * independent / variance / MEMORY_MARGIN
+    return bool(chdtrc(len(mean), squared_t.sum()) < FALSE_ALARMS or squared_t.max() > _threshold(len(mean)))
 
 
 def coupled_modes(fitting: np.ndarray, memories: np.ndarray) -> Coupled:
@@ -50,7 +52,7 @@ def coupled_modes(fitting: np.ndarray, memories: np.ndarray) -> Coupled:
         sums += values @ target.conj()
         squares += np.abs(values) ** 2 @ np.abs(target) ** 2
     observable = np.array([reach(term) for term in terms])[:, None] < k
-    squared_t = np.abs(sums) ** 2 / np.maximum(squares, 1e-300) / np.maximum(memories / step, 1)
+    squared_t = np.abs(sums) ** 2 / np.maximum(squares, 1e-300) / np.maximum(MEMORY_MARGIN * memories / step, 1)
     significant = observable & (squared_t > _threshold(observable.sum()))
 
     forbidden = (np.array([sum(term) for term in terms])[:, None] - k) % sites != 0

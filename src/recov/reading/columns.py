@@ -12,12 +12,13 @@ from recov.reading.coordinates import FEWEST_SITES, MEMBER, SITE, TIME, is_coord
 from recov.reading.stored import Stored
 
 NUMBER = r"\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?"
+NAMELESS = r"Unnamed: \d+|(?i:n/a|na|nan)|#[A-Z/0]+[!?]?"
 ROWS_COMPARED = 20_000
 
 
 def fields_of(table: pd.DataFrame, decimal: str = ".") -> Iterator[Stored]:
     """One array for each family of numbered columns, such as x1, x2, …; else one of all columns of numbers."""
-    names = ["" if re.fullmatch(r"Unnamed: \d+", str(name)) else str(name).strip() for name in table.columns]
+    names = ["" if re.fullmatch(NAMELESS, str(name)) else str(name).strip() for name in table.columns]
     table = table.set_axis(range(len(names)), axis=1)
     filled = [i for i in table if names[i] or table[i].notna().any()]
     roles = {i: role_of(names[i]) for i in filled}

@@ -44,6 +44,8 @@ def read_table(path: Path) -> Iterator[Stored]:
         header = ["", *header] if table.iloc[:, -1].notna().any() else [*header, ""]
     if header and len(header) == table.shape[1]:
         table.columns = header
+    elif table.iloc[:, -1].isna().all():  # every row ends with the delimiter
+        table = table.iloc[:, :-1]
     yield from fields_of(table, decimal)
 
 
