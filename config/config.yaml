@@ -12,7 +12,8 @@ seed: 0
 data: {}
 
 # Which to fit; `best` is chosen among them, cell by cell. For Lorenz-96, `auto` is [equivariant, linear,
-# mlp, triad]. For your data it is [equivariant, triad], with dense and linear if shift symmetry is broken.
+# mlp, triad]. For your data it is equivariant, triad unless the record is short, and dense and linear if
+# shift symmetry is broken.
 estimators: auto
 
 # For networks and the RFF check. `auto` takes a GPU if there is one; `gpu` fails if not.

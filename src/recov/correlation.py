@@ -34,7 +34,7 @@ def memories(series: np.ndarray) -> np.ndarray:
     above_noise = np.logical_and.accumulate(rho > np.maximum(2 * noise, 4 * noise[:1]), axis=0)
     summed = 1 + 2 * np.sum(rho * above_noise, axis=0)
     # In a short record a brief memory hides in the noise of each series, but not in that of all together.
-    excess = np.median(rho[0] ** 2) - 3 / (runs * length) if len(rho) else 0
+    excess = np.median(rho[0] ** 2) - 3 / (runs * length) if rho.size else 0
     shared = np.sqrt(np.clip(excess, 0, BRIEF**2))
     return np.maximum(summed, (1 + shared) / (1 - shared))
 

@@ -9,7 +9,7 @@ from recov.estimators import Model
 from recov.fitting import fit_and_score
 from recov.progress import Monitor
 from recov.scores import Failure, Scores
-from recov.survey import Survey
+from recov.survey import FITTING_SHARE, LITTLE_DATA_BELOW, Survey
 
 AMPLE_VALUES = 1_000_000
 """With this many independent values, a network gets its configured size."""
@@ -25,7 +25,7 @@ def fit_sized(
     blocks: Blocks | None,
     *,
     cell: Cell | int | None = None,
-    only_if_asymmetric: bool = False,
+    only_if_suited: bool = False,
     monitor: Monitor,
 ) -> tuple[Model | None, Scores | Failure | None]:
     """`cell` is one cell, the rank of a representative cell, or None for the whole map.
@@ -33,7 +33,7 @@ def fit_sized(
     There is no outcome if the fit does not apply to this record.
     """
     cells = survey.cells()
-    if blocks is None or (only_if_asymmetric and not survey.coupled_targets):
+    if blocks is None or (only_if_suited and not suits(name, survey)):
         return None, None
     if isinstance(cell, int):
         wanted = [k for k, _ in representative_cells(2 * max(cells)[0])][cell : cell + 1]
@@ -41,6 +41,13 @@ def fit_sized(
     elif cell is not None:
         cells = [one for one in cells if one == tuple(cell)]
     return fit_and_score(name, sized(name, options, survey, blocks), blocks, cells, monitor) if cells else (None, None)
+
+
+def suits(name: str, survey: Survey) -> bool:
+    """With little data, choosing between estimators cell by cell loses more to noise than `triad` can add."""
+    if name == "triad":
+        return survey.effective_snapshots >= LITTLE_DATA_BELOW
+    return name == "equivariant" or bool(survey.coupled_targets)
 
 
 def sized(name: str, options: Mapping[str, Any], survey: Survey, blocks: Blocks) -> dict[str, Any]:
@@ -55,6 +62,8 @@ def sized(name: str, options: Mapping[str, Any], survey: Survey, blocks: Blocks)
     if name == "equivariant":  # every site is a sample, so a wide field needs fewer snapshots in a step
         chosen["batch_size"] = min(options["batch_size"], max(4, options["batch_size"] * TUNED_SITES // sites))
         chosen["by_site"] = bool(survey.coupled_targets)
+    if name == "triad":
+        chosen["independent_rows"] = FITTING_SHARE * survey.effective_snapshots
     if name == "dense":
         top = max(survey.cells())[0]
         chosen["inputs"] = survey.coupled_inputs or list(range(top))

@@ -9,6 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
+from recov.compilation import WIDEST_VECTORS
 from recov.errors import DivergedError
 from recov.progress import Monitor, run_resumable
 
@@ -46,7 +47,7 @@ def train(
     A step's batch and key depend only on the seed and the step number.
     """
 
-    @jax.jit
+    @partial(jax.jit, compiler_options=WIDEST_VECTORS)
     def descend(weights: Weights, state: Any, rows: jax.Array, start: int, stop: int) -> tuple[Weights, Any]:
         def step(number: jax.Array, carry: tuple[Weights, Any]) -> tuple[Weights, Any]:
             weights, state = carry

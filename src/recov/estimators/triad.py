@@ -50,9 +50,14 @@ def fit(
     *,
     cubic_terms: int,
     highest_mode: int,
+    independent_rows: float = np.inf,
     monitor: Monitor = UNWATCHED,
 ) -> Model:
-    """Per mode, one Gram matrix serves every cutoff: row k_cut of `weights.k` is that cell's fit."""
+    """Per mode, one Gram matrix serves every cutoff: row k_cut of `weights.k` is that cell's fit.
+
+    The penalty is at least the number of terms over `independent_rows`. In a short record, the validation block
+    is too noisy to be trusted with a smaller one.
+    """
     sites = fitting.shape[1]
     model: Model = {"sites": sites, "cubic_terms": cubic_terms}
     modes = sorted({k for k, _ in cells if k <= highest_mode})
@@ -62,7 +67,7 @@ def fit(
         weights = np.zeros((k, len(terms)), complex)
         counts = np.searchsorted([reach(term) for term in terms], range(k), side="right")
         for count in set(counts) - {0}:
-            weights[counts == count, :count] = _ridge(fitted, held_out, count)
+            weights[counts == count, :count] = _ridge(fitted, held_out, count, PENALTIES + count / independent_rows)
         model[f"weights.{k}"] = weights
         monitor.progress("regressing", done, len(modes))
     return model
@@ -104,12 +109,12 @@ def moments(block: np.ndarray, terms: list[Term], k: int) -> np.ndarray:
     return (gram[re, re] + gram[im, im] + 1j * (gram[re, im] - gram[im, re])) / len(block)
 
 
-def _ridge(fitted: np.ndarray, held_out: np.ndarray, count: int) -> np.ndarray:
+def _ridge(fitted: np.ndarray, held_out: np.ndarray, count: int, penalties: np.ndarray) -> np.ndarray:
     """Weights of the first `count` terms, at the penalty with the least validation error."""
     size = np.sqrt(np.diag(fitted)[:count].real)
     size[size == 0] = 1  # a factor holds only round-off
     spectrum, vectors = np.linalg.eigh(fitted[:count, :count] / np.outer(size, size))
     projection = vectors.conj().T @ (fitted[:count, -1] / size)
-    candidates = vectors @ (projection[:, None] / (spectrum.clip(0)[:, None] + PENALTIES)) / size[:, None]
+    candidates = vectors @ (projection[:, None] / (spectrum.clip(0)[:, None] + penalties)) / size[:, None]
     excess = held_out[:count, :count] @ candidates - 2 * held_out[:count, -1:]
     return candidates[:, np.argmin(np.sum(candidates.conj() * excess, axis=0).real)]

@@ -71,7 +71,8 @@ class Settings(Section):
     variable, time_axis, site_axis, slice and burn_in, as `recov map` does."""
     estimators: WordOr[Literal["auto"], SetOf[EstimatorName]] = "auto"
     """Which to fit; `best` is chosen among them, cell by cell. For Lorenz-96, `auto` is [equivariant, linear,
-    mlp, triad]. For your data it is [equivariant, triad], with dense and linear if shift symmetry is broken."""
+    mlp, triad]. For your data it is equivariant, triad unless the record is short, and dense and linear
+    if shift symmetry is broken."""
     device: Literal["auto", "cpu", "gpu"] = "auto"
     """For networks and the RFF check. `auto` takes a GPU if there is one; `gpu` fails if not."""
     threads: Annotated[Count, Field(le=1024)] = 1
@@ -120,12 +121,7 @@ class Settings(Section):
         auto = self.estimators == "auto"
         mlp_cells = self.mlp.cells if isinstance(self.mlp.cells, list) else range(4)
         return [
-            {
-                "name": name,
-                "options": self.options(name),
-                "cell": cell,
-                "only_if_asymmetric": auto and name in ("dense", "linear"),
-            }
+            {"name": name, "options": self.options(name), "cell": cell, "only_if_suited": auto}
             for name in (["dense", "equivariant", "linear", "triad"] if auto else self.estimators)
             for cell in (mlp_cells if name == "mlp" else [None])
         ]

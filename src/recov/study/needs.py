@@ -49,7 +49,7 @@ def fit(settings: Settings, estimator: str, *, on_gpu: bool) -> Needs:
         flops = 4 * terms**2 * _block_values(settings) // (sites if estimator == "linear" else 2)
         return _needs(settings, memory, flops / CPU_FLOPS)._replace(threads=settings.threads)
     seconds = flops / GPU_FLOPS + steps * GPU_SECONDS_A_STEP if on_gpu else flops / CPU_FLOPS
-    return _on_device(settings, _needs(settings, memory, seconds))
+    return _on_device(settings, _needs(settings, memory, seconds), on_gpu)
 
 
 def fit_of_data(settings: Settings, estimator: str, *, on_gpu: bool) -> Needs:
@@ -67,7 +67,7 @@ def rff(settings: Settings, cells: int, *, on_gpu: bool) -> Needs:
     seconds = cells * len(check.lengthscales) * flops / (GPU_FLOAT64_FLOPS if on_gpu else CPU_FLOPS)
     gram = 4 * probes * (probes + 2000)
     memory = 3 * gram + min(check.folds * gram, 5 * 2**30) + 4 * rows * check.draws + 2**16 * probes
-    return _on_device(settings, _needs(settings, memory, seconds))
+    return _on_device(settings, _needs(settings, memory, seconds), on_gpu)
 
 
 def _block_values(settings: Settings) -> int:
@@ -79,8 +79,8 @@ def _needs(settings: Settings, memory: float, seconds: float) -> Needs:
     return Needs(megabytes, minutes, checkpoint_seconds=settings.checkpoint_seconds)
 
 
-def _on_device(settings: Settings, needs: Needs) -> Needs:
-    host_side_of_cuda = 2500 * (settings.device != "cpu")
+def _on_device(settings: Settings, needs: Needs, on_gpu: bool) -> Needs:
+    host_side_of_cuda = 2500 * on_gpu
     return needs._replace(
         threads=settings.threads, device=settings.device, memory_mb=needs.memory_mb + host_side_of_cuda
     )

@@ -6,10 +6,10 @@ from typing import Protocol
 import jax
 import numpy as np
 
+from recov.compilation import WIDEST_VECTORS
+
 MEMBERS_AT_ONCE = 64
 """Members advanced together: few enough that a step's stages stay in a core's cache."""
-WIDEST_VECTORS = {"xla_cpu_prefer_vector_width": 512}
-"""XLA stops at 256 bits unless asked. A processor without wider vectors is unaffected."""
 
 
 class System(Protocol):
