@@ -96,7 +96,7 @@ SAVED = {
     "excel.csv": lambda path: frame(t=TIMES).to_csv(
         path, sep=";", decimal=",", encoding="utf-8-sig", lineterminator="\r\n"
     ),
-    "titled.csv": lambda path: path.write_text("Run 3, F = 8\n\n" + frame().to_csv(index=False, lineterminator=",\n")),
+    "titled.csv": lambda path: path.write_text("Run 3, F = 8\n\n" + frame().to_csv(index=False).replace("\n", ",\n")),
     "r.txt": lambda path: frame().to_csv(path, sep=" ", index_label=False, quoting=2),
     "shuffled.csv": lambda path: frame(t=TIMES).sample(frac=1, random_state=0).iloc[:, ::-1].to_csv(path),
 }
