@@ -238,7 +238,7 @@ class Trap:
     ("name", "write", "message"),
     [
         ("objects.npy", lambda path: np.save(path, np.array([Trap()])), "never unpickled"),
-        ("objects.npz", lambda path: np.savez(path, u=np.array([Trap()])), "without unpickling"),
+        ("objects.npz", lambda path: np.savez(path, u=np.array([Trap()])), "never unpickled"),
         ("disguised.npy", lambda path: path.write_bytes(pickle.dumps(Trap())), "cannot be read as"),
         ("plain.pkl", lambda path: path.write_bytes(pickle.dumps(Trap())), "never unpickles"),
         ("absent.npy", lambda path: None, "no such file"),

@@ -52,4 +52,4 @@ def _is_mesh(array: Stored) -> bool:
 
 def _listed(arrays: Sequence[Stored]) -> str:
     shown = [f"{array.name!r} {array.shape} {array.dtype.name}".removeprefix("'' ") for array in arrays[:12]]
-    return ", ".join(shown) + ", …" * (len(arrays) > 12) or "no arrays that can be read without unpickling"
+    return ", ".join(shown) + ", …" * (len(arrays) > 12) or "no arrays (object arrays are never unpickled)"
