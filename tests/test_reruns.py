@@ -108,7 +108,8 @@ def test_unused_intermediates_are_listed_and_cleared_only_when_asked(study):
     [old] = study.folders("mlp")
     wider = {"mlp": {"width": 9}}
     study.run(wider)
-    study.run(wider, target="unused")
+    for _ in range(2):
+        assert study.run(wider, target="unused") == {"unused": 1}
     assert old.name in study.output and old.exists()
     study.run(wider, target="clear_unused")
     assert len(study.folders("mlp")) == 1 and not old.exists()

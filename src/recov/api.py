@@ -65,20 +65,25 @@ class MapResult:
         return self.survey.cautions
 
     def plot(self) -> "Figure":
-        """The `best` map beside each mode's energy."""
+        """The `best` map beside each mode's energy, as a pyplot figure."""
+        from matplotlib import pyplot
+
         from recov.figures.surveys import maps_with_energy
 
-        return maps_with_energy(self.table, self.tables["modes"])
+        return maps_with_energy(self.table, self.tables["modes"], pyplot.figure)
 
     def save(self, directory: str | os.PathLike) -> None:
         """Write what `recov map` does. No file that recov did not write is replaced."""
         from recov.figures.maps import onset_curves
+        from recov.figures.surveys import maps_with_energy
         from recov.report.page import write_report
 
         with owned.staged(Path(directory), FILES) as stage:
             results = Results(stage, self.settings.figures.dpi)
             results.write_tables(**self.tables)
-            results.write_figures(map=self.plot(), onset=onset_curves(self.tables["onset"]))
+            results.write_figures(
+                map=maps_with_energy(self.table, self.tables["modes"]), onset=onset_curves(self.tables["onset"])
+            )
             write_report(
                 results, list(stage.rglob("*")), self.settings.model_dump(include=SHOWN_SETTINGS), self.records
             )

@@ -1,1 +1,1 @@
-"""Figures, drawn from the tables. None uses pyplot, so none opens a window or outlives its use."""
+"""Figures, drawn from the tables. They bypass pyplot, so none opens a window or outlives its use."""

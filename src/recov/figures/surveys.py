@@ -1,6 +1,7 @@
 """The map of a user's record, beside each mode's energy."""
 
 import textwrap
+from collections.abc import Callable
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -10,9 +11,9 @@ from recov.figures.maps import draw_map
 from recov.tables.scored import BEST
 
 
-def maps_with_energy(maps: pd.DataFrame, modes: pd.DataFrame) -> Figure:
+def maps_with_energy(maps: pd.DataFrame, modes: pd.DataFrame, new: Callable[..., Figure] = Figure) -> Figure:
     count = modes["dataset"].nunique()
-    figure = Figure((8, 5.2 * count + 0.4), layout="constrained")
+    figure = new(figsize=(8, 5.2 * count + 0.4), layout="constrained")
     grid = figure.subplots(count, 2, sharey="row", squeeze=False, width_ratios=(3, 1))
     for (left, right), (title, spectrum) in zip(grid, panels.by_dataset(modes), strict=True):
         rows = maps[(maps["dataset"] == title) & (maps["estimator"] == BEST)]

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -17,6 +18,9 @@ FORMAT_VERSION = 1
 
 def require_free(directory: Path, names: Iterable[str]) -> None:
     """Each of `names` must be absent, or exactly as recov left it."""
+    nearest = next(folder for folder in (directory, *directory.absolute().parents) if folder.exists())
+    if not os.access(nearest, os.W_OK):
+        raise InputError(f"{nearest} cannot be written to.")
     known = _ledger(directory)
     for name in names:
         path = directory / name

@@ -16,7 +16,7 @@ from recov.diagnostics.verdict import TOLERANCE, structure_remains
 from recov.errors import InputError
 from recov.progress import UNWATCHED, Monitor, run_resumable
 
-MOST_PROBES = 32_000
+MOST_PROBES, MOST_MULTIPLIERS = 32_000, 2**30
 PENALTIES = tuple(10.0**power for power in range(-3, 7))
 
 
@@ -91,6 +91,8 @@ def residual_check(
 
     e, weights = inputs.unit_columns(given)
     rows_in_block = inputs.rows_in_block(e, block_rows)
+    if len(e) // rows_in_block * draws > MOST_MULTIPLIERS:
+        raise InputError(f"rows / block_rows × draws is past the limit of {MOST_MULTIPLIERS:,}. Raise block_rows.")
     for_median, for_probes, for_multipliers = np.random.default_rng(seed).spawn(3)
     median = median_distance(points, for_median)
     frequencies, phases = draw(points.shape[1], counts[-1], for_probes)
