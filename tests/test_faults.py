@@ -51,16 +51,16 @@ def scores(study):
     return [array[name].tobytes() for array in arrays for name in ("error", "validation")]
 
 
-def run_until_killed(study, rng, *, amid):
-    """Kill the run just after a checkpoint of the rule `amid`, or with none at any moment."""
-    before = checkpoints(study)
+def run_until_killed(study, rng, rules, patience):
+    """Kill the run just after one of `rules` checkpoints, or at a random moment within `patience` seconds."""
+    before, deadline = checkpoints(study), time.monotonic() + rng.uniform(0, patience)
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "start_new_session": True}
     with subprocess.Popen(study.command(), **options) as running:
-        while amid and running.poll() is None:
-            if any(key[0] == amid and before.get(key) != step for key, step in checkpoints(study).items()):
+        while running.poll() is None and time.monotonic() < deadline:
+            if any(key[0] in rules and before.get(key) != step for key, step in checkpoints(study).items()):
                 break
             time.sleep(0.01)
-        time.sleep(rng.uniform(0, 0.2 if amid else 5))
+        time.sleep(rng.uniform(0, 0.2))
         alive, how = running.poll() is None, rng.choice([signal.SIGKILL, signal.SIGTERM])
         with contextlib.suppress(ProcessLookupError):
             os.killpg(running.pid, how)
@@ -71,9 +71,10 @@ def run_until_killed(study, rng, *, amid):
 @pytest.mark.parametrize("seed", range(-(-KILLS // KILLS_IN_A_STUDY)))
 def test_random_kills(undisturbed, tmp_path, seed):
     study, rng, seen = Study(tmp_path, CONFIG), random.Random(seed), {}
-    for amid in ("simulate", None, rng.choice(["equivariant", "mlp"]), None):
+    fits = CONFIG["estimators"]
+    for rules, patience in [(["simulate"], 1e9), (fits, 5), ([rng.choice(fits)], 1e9), ([], 8)]:
         saved = checkpoints(study)
-        alive, output = run_until_killed(study, rng, amid=amid)
+        alive, output = run_until_killed(study, rng, rules, patience)
         print(f"killed={alive}, having resumed {resumed(output)}")
         assert resumed(output).items() <= saved.items()
         seen |= resumed(output)

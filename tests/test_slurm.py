@@ -13,7 +13,6 @@ import pytest
 from studies import ROOT, SMOKE, Study
 
 SITE = """
-slurm-status-command: squeue
 slurm-init-seconds-before-status-checks: 2
 seconds-between-status-checks: 1
 slurm-no-account: true
@@ -38,7 +37,17 @@ def test_scores_agree_with_a_local_run_and_only_the_right_jobs_ask_for_a_gpu(tmp
     cluster, local = Study(tmp_path / "cluster", SMOKE, "all"), Study(tmp_path / "local", SMOKE)
     with tempfile.TemporaryDirectory() as home, (tmp_path / "log").open("w") as log:  # a socket's path must be short
         snakemake = cluster.command({}, "--profile", "slurm", "--profile", tmp_path / "site")
-        command = ["unshare", "--net", "bash", ROOT / "tests/slurm.sh", home, "timeout", "600", *snakemake]
+        command = [
+            "unshare",
+            "--net",
+            "bash",
+            ROOT / "tests/slurm.sh",
+            home,
+            "timeout",
+            "--signal=KILL",
+            "420",
+            *snakemake,
+        ]
         environment = os.environ | {"PYTHONPATH": str(tmp_path)}
         with subprocess.Popen(command, cwd=ROOT, env=environment, stdout=log, stderr=log) as running:
             while not cluster.folders("mlp") and running.poll() is None:
