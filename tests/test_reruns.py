@@ -73,7 +73,7 @@ def test_editing_source(study, tmp_path):
     edit("estimators/mlp.py", "The paper's estimator", "Reworded")
     edit("estimators/training.py", "\n\n\ndef train(", "\n\n\n# A comment.\ndef train(")
     edit("figures/maps.py", "viridis", "magma")
-    edit("estimators/triad.py", "ROWS_AT_ONCE = ", "ROWS_AT_ONCE = 2 * ")
+    edit("estimators/triad.py", "PENALTIES = ", "PENALTIES = 2 * ")
     assert study.run() == {}
 
     [old] = study.folders("mlp")

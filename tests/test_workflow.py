@@ -35,7 +35,8 @@ def smoke(tmp_path_factory):
 def test_the_smoke_study_runs_every_rule(smoke):
     source = "".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk"))
     rules = set(re.findall(r"^(?:use rule \w+ as|rule) (\w+)", source, re.MULTILINE))
-    assert rules - set(smoke.jobs) <= {"unused", "clear_unused", "read_data"}
+    of_own_data = {"read_data", "dense", "data_figures"}
+    assert rules - set(smoke.jobs) == of_own_data | {"unused", "clear_unused"}
     assert "estimated lower bound" in smoke.first_output and str(smoke.results / "figures") in smoke.first_output
     assert smoke.run() == {}
 
