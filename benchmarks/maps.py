@@ -51,7 +51,7 @@ def pytorch_step_seconds(k_cut: int) -> float:
 
 with tempfile.TemporaryDirectory() as scratch:
     kept = Path(sys.argv[1] if len(sys.argv) > 1 else f"{scratch}/ours").resolve()
-    if (kept / "results").exists():
+    if any(kept.glob("results/store/*/*/record.json")):
         sys.exit(f"{kept} already holds results, which would not be timed.")
     ours = workflow(kept, "maps")
     largest = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e9
