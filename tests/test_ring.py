@@ -18,8 +18,12 @@ def test_the_fft_is_the_orthonormal_basis(sites):
 @pytest.mark.parametrize(("sites", "spacing"), [(9, 1), (4, 3), (3, 5)])
 def test_convolution_and_the_written_gradients(sites, spacing):
     rng = np.random.default_rng(0)
-    h, local, mix = (rng.normal(size=shape) for shape in [(sites, 2, 3), (sites, 2, 5), (14, 4)])
-    expected = np.concatenate([np.roll(h, spacing, 0), h, np.roll(h, -spacing, 0), local], axis=-1) @ mix
+    h, local, mix = (rng.normal(size=shape) for shape in [(3, sites, 2), (sites, 2), (14, 4)])
+    features = [np.roll(h, spacing, 1), h, np.roll(h, -spacing, 1), [np.roll(local, 2 - i, 0) for i in range(5)]]
+
+    def layer(h, local, mix):
+        return ring.convolve(h, [ring.neighbours(local, 5)], mix, spacing)
+
     with jax.enable_x64(True):
-        np.testing.assert_allclose(ring.convolve(h, local, mix, spacing), expected)
-        check_grads(lambda *given: gated.gate(ring.convolve(*given, spacing)), (h, local, mix), 1, modes=["rev"])
+        np.testing.assert_allclose(layer(h, local, mix), np.einsum("cd,csb->dsb", mix, np.concatenate(features)))
+        check_grads(lambda *given: gated.gate(layer(*map(jax.numpy.asarray, given)), 0), (h, local, mix), 1, ["rev"])

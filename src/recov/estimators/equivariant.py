@@ -85,28 +85,30 @@ def _complete(weights: Weights, columns: jax.Array, cutoffs: jax.Array) -> jax.A
     hidden = k[:, None] > cutoffs
     knots = len(weights["bias.0"])
     position = cutoffs * ((knots - 1) / max(1, sites // 2 - 1))
-    blend = jnp.maximum(0, 1 - jnp.abs(position[:, None] - np.arange(knots)))
+    blend = jnp.maximum(0, 1 - jnp.abs(position - np.arange(knots)[:, None]))
 
     def by_mode(name: str) -> jax.Array:
-        return weights[name][k] @ blend.T
+        return weights[name][k] @ blend
+
+    def read(name: str) -> jax.Array:
+        return ring.as_columns(ring.mixed(weights[name][:, None], h)[0])
 
     def gate(mixed: jax.Array, layer: int) -> jax.Array:
-        return gated.gate(mixed + (weights[f"offset.{layer}"] + blend @ weights[f"bias.{layer}"]))
+        offset = weights[f"offset.{layer}"].reshape(-1, len(mixed)).T[:, :, None]
+        return gated.gate(mixed + (offset + (weights[f"bias.{layer}"].T @ blend)[:, None]), axis=0)
 
     observed = jnp.where(hidden, 0, columns.T)
     guess = jnp.zeros_like(observed)
-    h = gate(jnp.stack(ring.neighbours(ring.on_grid(observed), FIRST_STENCIL), axis=-1) @ weights["mix.0"], 0)
+    h = gate(ring.mixed(weights["mix.0"], ring.neighbours(ring.on_grid(observed), FIRST_STENCIL)), 0)
     for layer in range(1, sum(name.startswith("mix") for name in weights)):
-        update = ring.as_columns(h @ weights[f"read.{layer}"]) * by_mode(f"gain.{layer}")
+        update = read(f"read.{layer}") * by_mode(f"gain.{layer}")
         guess += hidden * update
         field = ring.neighbours(ring.on_grid(observed + guess), FIELD_STENCIL)
-        echo = ring.neighbours(
-            ring.on_grid(jnp.where(hidden, 0, update)), ECHO_STENCIL
-        )  # what the observation overrules
+        echo = ring.neighbours(ring.on_grid(jnp.where(hidden, 0, update)), ECHO_STENCIL)
         spacing = DILATIONS[(layer - 1) % len(DILATIONS)]
-        mixed = ring.convolve(h, jnp.stack(field + echo, axis=-1), weights[f"mix.{layer}"], spacing)
-        h += blend @ weights[f"scale.{layer}"] / 2 * gate(mixed, layer)
-    guess += hidden * ring.as_columns(h @ weights["read"])
+        mixed = ring.convolve(h, [field, echo], weights[f"mix.{layer}"], spacing)
+        h += (weights[f"scale.{layer}"].T @ blend / 2)[:, None] * gate(mixed, layer)
+    guess += hidden * read("read")
     return (guess * by_mode("gain")).T
 
 

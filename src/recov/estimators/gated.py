@@ -12,23 +12,26 @@ DECAY_TIMES = 2.0
 """Weight decay alone would shrink a weight by e this many times over a fit at the peak rate."""
 
 
-@jax.custom_vjp
-def gate(channels: jax.Array) -> jax.Array:
+def gate(channels: jax.Array, axis: int = -1) -> jax.Array:
     """Products of pairs of channels, like the triads of the dynamics, tamed to grow only linearly."""
-    a, b = jnp.split(channels, 2, axis=-1)
+    return _product(*jnp.split(channels, 2, axis=axis))
+
+
+@jax.custom_vjp
+def _product(a: jax.Array, b: jax.Array) -> jax.Array:
     return a * b * jax.lax.rsqrt(1 + (a * a + b * b) / 4)
 
 
-def _gate_backwards(channels: jax.Array, slope: jax.Array) -> tuple[jax.Array]:
+def _product_backwards(kept: tuple[jax.Array, jax.Array], slope: jax.Array) -> tuple[jax.Array, jax.Array]:
     """Recomputing from the input is quicker than reading back all that autodiff would keep."""
-    a, b = jnp.split(channels, 2, axis=-1)
+    a, b = kept
     taming = jax.lax.rsqrt(1 + (a * a + b * b) / 4)
     direct = slope * taming
     through_taming = direct * taming * taming * a * b / 4
-    return (jnp.concatenate([direct * b - through_taming * a, direct * a - through_taming * b], axis=-1),)
+    return direct * b - through_taming * a, direct * a - through_taming * b
 
 
-gate.defvjp(lambda channels: (gate(channels), channels), _gate_backwards)
+_product.defvjp(lambda a, b: (_product(a, b), (a, b)), _product_backwards)
 
 
 def optimizer(weights: Weights, learning_rate: float, steps: int, least_decay: float) -> optax.GradientTransformation:

@@ -1,4 +1,7 @@
-"""Linear operations on a ring. Sites are the first axis, so that a neighbour is a contiguous slice."""
+"""Linear operations on a ring, for arrays whose axes are (channels, sites, batch).
+
+In that order a neighbour is a contiguous slice, and every loop runs over sites × batch values at a stretch.
+"""
 
 from functools import partial
 
@@ -29,33 +32,47 @@ def as_columns(field: jax.Array) -> jax.Array:
     return jax.linear_transpose(on_grid, field)(field)[0]
 
 
-def neighbours(ring: jax.Array, count: int, spacing: int = 1) -> list[jax.Array]:
-    """`count` shifted copies along the first axis, which make a convolution one matrix product."""
-    sites, reach = len(ring), count // 2 * spacing
-    laps = jnp.concatenate([ring] * -(-reach // sites))
-    padded = jnp.concatenate([laps[-reach:], ring, laps[:reach]])
-    return [padded[i * spacing :][:sites] for i in range(count)]
+@partial(jax.custom_vjp, nondiff_argnums=(1,))
+def neighbours(field: jax.Array, count: int) -> jax.Array:
+    """(sites, batch) -> (count, sites, batch) shifted copies, which make a convolution one matrix product."""
+    sites = len(field)
+    return field[(np.arange(count)[:, None] - count // 2 + np.arange(sites)) % sites]
+
+
+def _neighbours_backwards(count: int, _: None, slope: jax.Array) -> tuple[jax.Array]:
+    """Gathering again is quicker than the scatter that autodiff would use."""
+    sites, taps = slope.shape[1], np.arange(count)[:, None]
+    return (slope[taps, (np.arange(sites) + count // 2 - taps) % sites].sum(axis=0),)
+
+
+neighbours.defvjp(lambda field, count: (neighbours(field, count), None), _neighbours_backwards)
+
+
+def mixed(mix: jax.Array, channels: jax.Array) -> jax.Array:
+    """(c, d) weights turn c channels into d, at every site."""
+    return (mix.T @ channels.reshape(len(channels), -1)).reshape(-1, *channels.shape[1:])
 
 
 @partial(jax.custom_vjp, nondiff_argnums=(3,))
-def convolve(h: jax.Array, local: jax.Array, mix: jax.Array, spacing: int) -> jax.Array:
-    """Mix (sites, batch, c) channels at three sites `spacing` apart with `local` channels at the middle one.
+def convolve(h: jax.Array, local: list[jax.Array], mix: jax.Array, spacing: int) -> jax.Array:
+    """Mix the channels `h` at three sites `spacing` apart with the `local` channels at the middle one.
 
-    The gradient is written out: XLA's own pads and transposes far more, and costs a fifth of a step.
+    The gradient is written out: XLA's own pads and transposes far more.
     """
     return _convolve_and_keep(h, local, mix, spacing)[0]
 
 
-def _convolve_and_keep(h: jax.Array, local: jax.Array, mix: jax.Array, spacing: int) -> tuple[jax.Array, tuple]:
-    features = jnp.concatenate([*neighbours(h, 3, spacing), local], axis=-1)
-    return features @ mix, (h, features, mix)
+def _convolve_and_keep(h: jax.Array, local: list[jax.Array], mix: jax.Array, spacing: int) -> tuple[jax.Array, tuple]:
+    parts = [jnp.roll(h, spacing, axis=1), h, jnp.roll(h, -spacing, axis=1), *local]
+    features = jnp.concatenate(jax.lax.optimization_barrier(parts))  # a plain copy, with nothing fused into it
+    return mixed(mix, features), ([part[:, :0] for part in parts], features, mix)
 
 
-def _convolve_backwards(spacing: int, kept: tuple, slope: jax.Array) -> tuple[jax.Array, ...]:
-    h, features, mix = kept
-    left, middle, right, local = jnp.split(slope @ mix.T, h.shape[-1] * np.arange(1, 4), axis=-1)
-    by_mix = slope.reshape(-1, mix.shape[1]).T @ features.reshape(-1, mix.shape[0])
-    return jnp.roll(left, -spacing, axis=0) + middle + jnp.roll(right, spacing, axis=0), local, by_mix.T
+def _convolve_backwards(spacing: int, kept: tuple, slope: jax.Array) -> tuple:
+    parts, features, mix = kept
+    left, middle, right, *local = jnp.split(mixed(mix.T, slope), np.cumsum([len(part) for part in parts[:-1]]))
+    by_mix = features.reshape(len(features), -1) @ slope.reshape(len(slope), -1).T
+    return jnp.roll(left, -spacing, axis=1) + middle + jnp.roll(right, spacing, axis=1), local, by_mix
 
 
 convolve.defvjp(_convolve_and_keep, _convolve_backwards)
