@@ -20,6 +20,6 @@ def triad_residual(rows: int) -> tuple[np.ndarray, np.ndarray]:
     from recov.estimators import triad
 
     blocks = lorenz96_blocks(50_000, rows)
-    model = triad.fit(blocks.fitting, blocks.validation, [(20, 19)], cubic_terms=0, highest_mode=20)
+    model = triad.fit(blocks.known, [(20, 19)], cubic_terms=0, highest_mode=20)
     observed = blocks.test[:, :-1]
-    return observed, blocks.test[:, -1:] - triad.predict(model, observed, [20])[0]
+    return observed, blocks.test[:, -1:] - triad.predict(model, blocks.question, observed, [20])[0]

@@ -1,19 +1,37 @@
 # The default study, and the reference for every setting. Other configs overlay this one and hold
 # only what differs. `python -m recov.settings.reference` prints it from the settings model.
+# A value of auto follows the system, or the question.
 
-# The values of F. Each is one dataset.
+# lorenz96, two_scale, kuramoto_sivashinsky, or FILE.py:FUNCTION for your own. See docs/questions.md.
+system: lorenz96
+
+# Of the system, such as {length: 100}.
+parameters: {}
+
+# The values of F, for lorenz96 and two_scale, unless `parameters` has a forcing. Each is one dataset.
 forcings: [8.0, 16.0, 32.0, 64.0]
+
+# What a predictor is told: fourier_truncation, sites, boxes or shell_energy.
+observation: fourier_truncation
+
+# What it predicts: fourier_mode, rest, subgrid_tendency, shell_energy or given.
+target: fourier_mode
+
+# Modes in each shell, for shell_energy.
+shell_width: 1
+
+# Several datasets in one study, each as its changes to these settings: {long: {simulation: {sites: 160}}}.
+cases: {}
 
 # Of the ensemble's starts, the training, the bootstrap and the probes.
 seed: 0
 
-# Your own files, in place of Lorenz-96: {label: {files: [run1.nc, run2.nc]}}. An entry also takes variable,
-# time_axis, site_axis, slice and burn_in, as `recov map` does.
+# Your own files, in place of a system: {label: {files: [run1.nc, run2.nc]}}. An entry also takes variable,
+# time_axis, site_axis, slice, burn_in, given and given_variable, as `recov map` does.
 data: {}
 
-# Which to fit; `best` is chosen among them, cell by cell. For Lorenz-96, `auto` is [equivariant, linear,
-# mlp, triad]. For your data it is equivariant, triad unless the record is short, and dense and linear if
-# shift symmetry is broken.
+# Which to fit; `best` is chosen among them, cell by cell. For the default study, `auto` is [equivariant,
+# linear, mlp, triad]. docs/questions.md has the choice for other questions.
 estimators: auto
 
 # For networks and the RFF check. `auto` takes a GPU if there is one; `gpu` fails if not.
@@ -25,31 +43,31 @@ threads: 1
 # The least time between checkpoints of a simulation or a fit.
 checkpoint_seconds: 30.0
 
-# Lorenz-96 trajectories.
+# The system's trajectories.
 simulation:
   # N.
-  sites: 40
-  # Of RK4.
-  time_step: 0.01
+  sites: auto  # 40 for Lorenz-96
+  # Of the integrator.
+  time_step: auto  # 0.01 for Lorenz-96
   # Steps between snapshots.
-  stride: 100
+  stride: auto  # 100 for Lorenz-96
   # Steps discarded at the start of each member.
-  burn_in: 2000
+  burn_in: auto  # 2000 for Lorenz-96
   # Independent runs, integrated side by side.
   members: 128
   # Over all members.
-  snapshots: 1024000
-  # `random` draws N(0, 1) values. `paper` is Eq. 13, for one member.
+  snapshots: auto  # 1024000 for Lorenz-96
+  # `random` draws N(0, 1) values. `paper` is Eq. 13, for one member of Lorenz-96.
   start: random
 
 # The three blocks, which never share a stretch of trajectory.
 blocks:
   # Snapshots that set the scaling and the weights.
-  fitting: 936000
+  fitting: auto  # 936000 for Lorenz-96
   # Snapshots that choose checkpoints, penalties and the `best` estimator.
-  validation: 24000
+  validation: auto  # 24000 for Lorenz-96
   # Snapshots that only score.
-  test: 64000
+  test: auto  # 64000 for Lorenz-96
 
 # Affine least squares (Appendix C). It has no settings.
 linear: {}
@@ -74,7 +92,7 @@ equivariant:
   # The peak rate.
   learning_rate: 0.008
 
-# For your data: one network for dependence that breaks shift symmetry.
+# One fully connected network, for shell energies and for dependence that breaks shift symmetry.
 dense:
   # Units in each of its three layers.
   width: 64
@@ -104,6 +122,15 @@ mlp:
   # The erf form of GELU, as in PyTorch, in place of the faster tanh form.
   exact_gelu: false
 
+# For Lorenz-96: sampling of the highest modes by running the equations backwards. Only if named.
+rewind:
+  # How many of the highest cutoffs to serve, with one job each.
+  cutoffs: 4
+  # Candidate states for each snapshot. Above 128, it is rounded down to a multiple of that.
+  particles: 128
+  # Rounds of weighing and moving them, each looking further back in time.
+  levels: 48
+
 # Resamples of the test block behind every interval.
 bootstrap_draws: 1000
 
@@ -112,24 +139,24 @@ onset_thresholds: [0.01, 0.05]
 
 # Checks of the data and of the fits.
 diagnostics:
-  # Where the RFF check runs and where `equivariant` is challenged. Sweeps of `mlp` use the last.
+  # Where the RFF check runs and where `equivariant` or `dense` is challenged. Sweeps of `mlp` use the last.
   cells: representative
   # Structure remains if more than this share of a residual's variance can be explained.
   tolerance: 0.01
   # Table 1 and Figure 5.
   decorrelation:
     # Time units, over all members, of a separate run that is kept at every step.
-    duration: 25000.0
+    duration: auto  # 25000.0 for Lorenz-96
     # In time units. A decorrelation time that is not reached by then is left empty.
-    longest_lag: 10.0
+    longest_lag: auto  # 10.0 for Lorenz-96
   # The Lyapunov spectrum and the Kaplan–Yorke dimension.
   lyapunov:
     # Time units over which growth rates are averaged.
-    duration: 2000.0
+    duration: auto  # 2000.0 for Lorenz-96
   # The residual check by random Fourier features (Table 2).
   rff:
     # Whose residuals to check, of those that are run.
-    estimators: [equivariant, mlp]
+    estimators: [dense, equivariant, mlp]
     # How many test snapshots to use at most, spread over the block.
     rows: 16000
     # Probe counts. Each set is the start of the next.
@@ -147,9 +174,10 @@ diagnostics:
     # Rows that share a multiplier. `auto` follows the residual's memory; 1 is the paper's test.
     block_rows: auto
   # Figure 2. Each sweep refits with `snapshots`, `width` or `steps` multiplied by each of its factors, at
-  # those of its `forcings` that are in the study. The longest `steps` fit challenges `equivariant`.
+  # those of its `forcings` that are in the study. The longest `steps` fit challenges the map's network.
   saturation:
     - {estimator: equivariant, varied: steps, factors: [1.5], forcings: all}
+    - {estimator: dense, varied: steps, factors: [1.5], forcings: all}
     - {estimator: equivariant, varied: steps, factors: [0.25], forcings: [8.0]}
     - {estimator: equivariant, varied: snapshots, factors: [0.03], forcings: [8.0]}
     - {estimator: equivariant, varied: width, factors: [0.5], forcings: [8.0]}

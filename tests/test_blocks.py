@@ -6,6 +6,7 @@ from recov import correlation, fourier
 from recov.blocks import split
 from recov.errors import InputError
 from recov.layout import lay_out
+from recov.question import Question
 
 
 @pytest.mark.parametrize("sites", [4, 5, 9, 40])
@@ -17,8 +18,8 @@ def test_columns_follow_the_definition(sites):
     for k in range(1, sites // 2 + 1):
         mode = x @ np.exp(-2j * np.pi * np.arange(sites) * k / sites) / np.sqrt(sites)  # Eq. 19
         expected = np.c_[mode.real, mode.imag][:, : 1 if 2 * k == sites else 2]
-        np.testing.assert_allclose(columns[:, fourier.target_columns(k)], expected, atol=1e-13)
-        assert columns[:, fourier.observed_columns(k - 1)].shape[1] == 2 * k - 1
+        np.testing.assert_allclose(columns[:, Question(sites).target_columns(k, 0)], expected, atol=1e-13)
+        assert columns[:, Question(sites).observed_columns(k - 1)].shape[1] == 2 * k - 1
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -3,7 +3,7 @@ import pytest
 from fields import planted_triad
 
 from recov.blocks import split
-from recov.cells import all_cells, triad_access
+from recov.cells import triad_access
 from recov.diagnostics import attribution, decorrelation, lyapunov, stationarity
 from recov.fitting import fit_and_score
 from recov.systems.integration import advance
@@ -53,7 +53,7 @@ def test_thirds_show_a_change_in_variance(monkeypatch):
 
 def test_attribution_names_the_planted_triad():
     blocks = split(planted_triad(30_000, 16, 0.5)[None], fitting=15_000, validation=4000, test=10_000)
-    model, scores = fit_and_score("triad", {"cubic_terms": 48, "highest_mode": 64}, blocks, all_cells(16))
+    model, scores = fit_and_score("triad", {"cubic_terms": 48, "highest_mode": 64}, blocks, blocks.question.cells())
     terms = attribution.term_shares(model, blocks.test)
     top = np.argmax(terms["share"])
     assert [terms[name][top] for name in ("k", "degree", "p", "q")] == [5, 2, 2, 3]

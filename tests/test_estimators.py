@@ -10,7 +10,6 @@ from fields import independent_modes, on_grid, planted_triad
 
 from recov import estimators, fourier
 from recov.blocks import split
-from recov.cells import all_cells
 from recov.estimators import lbfgs, training, triad
 from recov.fitting import fit_and_score
 from recov.progress import UNWATCHED
@@ -38,7 +37,7 @@ def blocks_of(field):
 
 
 def fitted(name, blocks, cell, **options):
-    cells = [cell] if name == "mlp" else all_cells(blocks.test.shape[1])
+    cells = [cell] if name == "mlp" else blocks.question.cells()
     return fit_and_score(name, OPTIONS[name] | options, blocks, cells)
 
 
@@ -74,20 +73,20 @@ def test_predictions_keep_their_bits_when_unresolved_modes_change(planted, name)
     seen = []
 
     def spy(observed, modes):
-        seen.append(estimators.predictor(name, fits[name][0])(observed, modes))
+        seen.append(estimators.predictor(name, fits[name][0], blocks.question)(observed, modes))
         return seen[-1]
 
     changed = blocks.test[:500].copy()
     changed[:, 7:] = 1e3 * np.random.default_rng(0).normal(size=(500, 6))
     for block in (blocks.test[:500], changed):
-        residuals(spy, block, 3, [5])
+        residuals(spy, blocks.question, block, 3, [5])
     assert seen[0][0].tobytes() == seen[1][0].tobytes()
 
 
 @pytest.mark.parametrize("name", ["triad", "equivariant"])
 @pytest.mark.parametrize("shift", [1, 5])
 def test_shifting_the_field_shifts_the_prediction(planted, name, shift):
-    predict = estimators.predictor(name, planted[1][name][0])
+    predict = estimators.predictor(name, planted[1][name][0], planted[0].question)
     field = np.random.default_rng(shift).normal(size=(50, 13))
     plain, shifted = (
         predict(fourier.coefficients(x)[:, :9].astype(np.float32), [5])[0] @ [1, 1j]

@@ -3,14 +3,14 @@ import pytest
 from fields import autoregressive
 
 from recov.bootstrap import Bootstrap
-from recov.cells import all_cells
+from recov.question import Question
 from recov.scores import Failure, Scores, score
 from recov.tables import Dataset
 from recov.tables.maps import map_tables
 from recov.tables.residuals import challenger
 from recov.tables.scored import Scored
 
-DATASET, CELLS, BOOTSTRAP = Dataset("toy", 8.0), all_cells(6), Bootstrap(400, 0)
+DATASET, CELLS, BOOTSTRAP = Dataset("toy", 8.0), Question(6).cells(), Bootstrap(400, 0)
 
 
 def scores_of(test, validation=None, cells=CELLS):
@@ -19,7 +19,7 @@ def scores_of(test, validation=None, cells=CELLS):
 
 
 def tables_of(*outcomes):
-    return map_tables([Scored(DATASET, CELLS, outcomes)], BOOTSTRAP, [0.05])
+    return map_tables([Scored(DATASET, Question(6), CELLS, outcomes)], BOOTSTRAP, [0.05])
 
 
 def test_summaries_of_a_small_map():
@@ -53,7 +53,7 @@ def test_intervals_cover_a_known_skill_on_correlated_rows():
     for seed in range(200):
         seen, noise = autoregressive((8000, 2), 0.8, seed).T
         block = np.c_[seen, (seen + noise) / 2].astype(np.float32)
-        found = score(lambda observed, _: [observed / 2], [(1, 0)], block, block, memory=9)
+        found = score(lambda observed, _: [observed / 2], Question(2), [(1, 0)], block, block, memory=9)
         low, high = BOOTSTRAP.interval(found.error, found.spread)[:, 0]
         covered += low < 0.5 < high
     assert 180 <= covered <= 198

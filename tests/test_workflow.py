@@ -35,8 +35,8 @@ def smoke(tmp_path_factory):
 def test_the_smoke_study_runs_every_rule(smoke):
     source = "".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk"))
     rules = set(re.findall(r"^(?:use rule \w+ as|rule) (\w+)", source, re.MULTILINE))
-    of_own_data = {"read_data", "dense", "data_figures"}
-    assert rules - set(smoke.jobs) == of_own_data | {"unused", "clear_unused"}
+    of_other_studies = {"read_data", "dense", "data_figures", "quartic"}
+    assert rules - set(smoke.jobs) == of_other_studies | {"unused", "clear_unused"}
     assert "estimated lower bound" in smoke.first_output and str(smoke.results / "figures") in smoke.first_output
     assert smoke.run() == {}
 
@@ -52,7 +52,7 @@ def test_scores_are_sensible(smoke):
     maps = smoke.table("maps")
     assert maps["estimator"].value_counts().to_dict() == dict.fromkeys(
         ["best", "equivariant", "linear", "triad"], 210
-    ) | {"mlp": 1}
+    ) | {"mlp": 1, "rewind": 1}
     assert ((maps["R_low"] <= maps["R"]) & (maps["R"] <= maps["R_high"])).all()
     top = maps.query("k_cut == 19").set_index("estimator")["R"]
     assert top["best"] > 0.55 and abs(top["linear"]) < 0.02

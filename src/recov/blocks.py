@@ -1,20 +1,20 @@
 """Turn snapshots into standardised Fourier coefficients in three separate blocks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from recov import correlation, fourier
+from recov.cells import Cell
 from recov.errors import InputError
-from recov.layout import lay_out
+from recov.layout import Layout, lay_out
+from recov.question import Question
 from recov.scores import FEWEST_BLOCKS
 
 VALUES_AT_ONCE = 2**21
 MEMORY_SAMPLE_ROWS = 32_768
-ROUND_OFF = 1e-14
-"""A mode this small beside the field's largest holds only float64 round-off."""
 
 
 class Runs(Protocol):
@@ -37,15 +37,28 @@ class Scaling:
     mean: np.ndarray
     scale: np.ndarray
 
-    def apply(self, coefficients: np.ndarray) -> np.ndarray:
-        """Standardise leading columns in float64, and only then cast to float32."""
-        columns = coefficients.shape[-1]
-        scale = np.where(self.scale > 0, self.scale, np.inf)[:columns]
-        return ((coefficients - self.mean[:columns]) / scale).astype(np.float32)
+    def apply(self, coefficients: np.ndarray, first: int = 0) -> np.ndarray:
+        """Standardise the columns from `first` on in float64, and only then cast to float32."""
+        columns = slice(first, first + coefficients.shape[-1])
+        scale = np.where(self.scale > 0, self.scale, np.inf)[columns]
+        return ((coefficients - self.mean[columns]) / scale).astype(np.float32)
+
+    def varying(self, question: Question, cells: Iterable[Cell]) -> list[Cell]:
+        """The cells whose target holds more than round-off. R is undefined for the others (Eq. 3)."""
+        return [cell for cell in cells if self.scale[question.target_columns(*cell)].any()]
+
+
+class Known(NamedTuple):
+    """All that an estimator may learn from."""
+
+    fitting: np.ndarray
+    validation: np.ndarray
+    scaling: Scaling
+    question: Question
 
 
 class Blocks(NamedTuple):
-    """(rows, sites) float32 columns."""
+    """(rows, columns) float32 arrays, with the columns that `question` describes."""
 
     fitting: np.ndarray
     validation: np.ndarray
@@ -53,23 +66,42 @@ class Blocks(NamedTuple):
     scaling: Scaling
     memory: float
     """Of the slowest mode, in rows of the test block."""
+    question: Question
+
+    @property
+    def known(self) -> Known:
+        return Known(self.fitting, self.validation, self.scaling, self.question)
 
 
 def split(runs: Runs, *, fitting: int, validation: int, test: int) -> Blocks:
     """Blocks of the given sizes. The scaling and the memory come from the fitting block alone."""
-    members, length, _ = runs.shape
-    sample_rows = min(fitting, MEMORY_SAMPLE_ROWS)
-    memory = correlation.memory(fourier.modes(runs[: max(1, sample_rows // length), :sample_rows]))
+    memory = _memory(runs, fitting)
     if test < FEWEST_BLOCKS * memory:
         raise InputError(
             f"Too little data: the slowest mode stays correlated over {memory:.0f} snapshots, and blocks.test must be "
             f"{FEWEST_BLOCKS} times that. Raise it or simulation.stride; at weak forcing the flow may not be chaotic."
         )
-    gap = correlation.rows_apart(memory)
-    layout = lay_out([length] * members, fitting=fitting, validation=validation, test=test, gap=gap)
+    layout = _layout(runs, memory, fitting, validation, test)
     scaling = _fit_scaling(runs, layout.fitting)
     first, second, third = (_standardised(runs, rows, scaling) for rows in layout)
-    return Blocks(first, second, third, scaling, memory)
+    return Blocks(first, second, third, scaling, memory, Question(runs.shape[2]))
+
+
+def split_alike(runs: Runs, blocks: Blocks) -> list[np.ndarray]:
+    """The rows of a second field that go with each of the blocks that `split` made."""
+    layout = _layout(runs, blocks.memory, *map(len, blocks[:3]))
+    return [np.concatenate(list(read_rows(runs, rows))) for rows in layout]
+
+
+def _memory(runs: Runs, fitting: int) -> float:
+    rows = min(fitting, MEMORY_SAMPLE_ROWS)
+    return correlation.memory(fourier.modes_above_round_off(runs[: max(1, rows // runs.shape[1]), :rows]))
+
+
+def _layout(runs: Runs, memory: float, fitting: int, validation: int, test: int) -> Layout:
+    members, length, _ = runs.shape
+    gap = correlation.rows_apart(memory)
+    return lay_out([length] * members, fitting=fitting, validation=validation, test=test, gap=gap)
 
 
 def _standardised(runs: Runs, rows: range, scaling: Scaling) -> np.ndarray:
@@ -92,13 +124,14 @@ def _fit_scaling(runs: Runs, rows: range) -> Scaling:
     variance = np.maximum(squares / len(rows) - (sums / len(rows)) ** 2, 0)
     k = fourier.wavenumbers(len(origin))
     scale = np.sqrt(fourier.sum_by_mode(variance) / np.bincount(k))
-    still = np.flatnonzero(scale <= ROUND_OFF * max(scale.max(), np.abs(mean).max()))
-    if len(still):
+    live = scale > fourier.ROUND_OFF * max(scale.max(), np.abs(mean).max())
+    # A conserved mean and a dealiased tail are ordinary. Still modes among lively ones mean a regular state.
+    if len(still := np.flatnonzero(~live[1 : np.flatnonzero(live[1:]).max() + 1] if live[1:].any() else ~live[1:])):
         raise InputError(
-            f"Modes {still.tolist()} do not vary above round-off, so R is undefined there (Eq. 3). "
-            "Lorenz-96 settles to a steady state or a regular wave at weak forcing: raise it."
+            f"Modes {(still + 1).tolist()} do not vary above round-off, so R is undefined there (Eq. 3). "
+            "The flow has settled to a steady state or a regular wave: raise the forcing, or the size of the domain."
         )
-    return Scaling(mean, scale[k])
+    return Scaling(mean, (scale * live)[k])
 
 
 def read_rows(runs: Runs, rows: range) -> Iterator[np.ndarray]:

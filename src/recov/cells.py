@@ -1,23 +1,16 @@
-"""The cells of a recoverability map: pairs of a target mode and a cutoff below it."""
+"""The cells of a recoverability map: pairs of a target and a cutoff."""
 
 from collections.abc import Iterable
 
 Cell = tuple[int, int]
-"""(k, k_cut): mode k as predicted from modes 0..k_cut."""
-
-KINDS = {"observation": "fourier_truncation", "target": "fourier_mode"}
-"""What is observed and what is predicted, as stores and tables name them."""
+"""(k, k_cut): in the paper's question, mode k as predicted from modes 0..k_cut."""
 
 
-def all_cells(sites: int) -> list[Cell]:
-    """Every admissible pair (Eq. 23): 210 of them for 40 sites."""
-    return [(k, k_cut) for k in range(1, sites // 2 + 1) for k_cut in range(k)]
-
-
-def representative_cells(sites: int) -> list[Cell]:
-    """The near-diagonal pairs of Table 2 (6|5, 11|10, 15|14, 20|19), scaled from 40 sites."""
-    modes = {max(1, round(k * (sites // 2) / 20)) for k in (6, 11, 15, 20)}
-    return [(k, k - 1) for k in sorted(modes)]
+def representative(cells: Iterable[Cell]) -> list[Cell]:
+    """Up to four cells that lie nearest their cutoff. On the paper's map they are 6|5, 11|10, 15|14 and 20|19."""
+    nearest = [(min(modes, key=lambda k: abs(k - k_cut)), k_cut) for k_cut, modes in modes_by_cutoff(cells).items()]
+    nearest.sort(key=lambda cell: cell[1])
+    return sorted({nearest[max(1, round(share * len(nearest) / 20)) - 1] for share in (6, 11, 15, 20)})
 
 
 def modes_by_cutoff(cells: Iterable[Cell]) -> dict[int, list[int]]:

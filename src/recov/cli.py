@@ -1,10 +1,11 @@
 """The `recov` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
+import ast
 import json
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -18,10 +19,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-Files = Annotated[
-    list[Path],
-    typer.Argument(metavar="FILE...", help="npy, npz, NetCDF, HDF5, Zarr, MATLAB or text. Several are separate runs."),
-]
+FILES_HELP = "npy, npz, NetCDF, HDF5, Zarr, MATLAB or text. Several are separate runs."
+Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help=FILES_HELP)]
 Variable = Annotated[str | None, typer.Option(metavar="NAME", help="The field, if a file has several.")]
 TimeAxis = Annotated[str | None, typer.Option(metavar="AXIS", help="A dimension's name, or its number from 0.")]
 SiteAxis = Annotated[str | None, typer.Option(metavar="AXIS", help="Likewise for the sites of the ring.")]
@@ -31,8 +30,35 @@ BurnIn = Annotated[int, typer.Option(metavar="N", help="Snapshots to drop from t
 
 @app.command("map")
 def map_(
-    files: Files,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the tables, figures and report.")],
+    files: Annotated[list[Path] | None, typer.Argument(metavar="FILE...", help=FILES_HELP)] = None,
+    system: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="In place of files: lorenz96, two_scale, kuramoto_sivashinsky or FILE.py:FUNCTION."
+        ),
+    ] = None,
+    parameter: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="Of the system, such as length=100; repeatable.")
+    ] = None,
+    simulation: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=VALUE", help="sites, time_step, stride, burn_in, members or snapshots; repeatable."),
+    ] = None,
+    observation: Annotated[
+        str, typer.Option(metavar="NAME", help="fourier_truncation, sites, boxes or shell_energy.")
+    ] = "fourier_truncation",
+    target: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="fourier_mode (the default), rest, subgrid_tendency, shell_energy or given."),
+    ] = None,
+    given: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Your own target, once for each file of snapshots.")
+    ] = None,
+    given_variable: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Your own target's variable, there or beside the snapshots.")
+    ] = None,
+    shell_width: Annotated[int, typer.Option(metavar="N", help="Modes in each shell, for shell_energy.")] = 1,
     variable: Variable = None,
     time_axis: TimeAxis = None,
     site_axis: SiteAxis = None,
@@ -48,7 +74,7 @@ def map_(
     seed: Annotated[int, typer.Option(metavar="N", help="Of the training and the bootstrap.")] = 0,
     device: Annotated[str, typer.Option(metavar="auto|cpu|gpu", help="Where networks train.")] = "auto",
 ) -> None:
-    """Estimate the recoverability map of your snapshots."""
+    """Estimate the recoverability map of your snapshots, or of a system."""
     from recov import api, devices
     from recov.report.console import closing_words, reading_words
     from recov.storage import owned
@@ -59,7 +85,15 @@ def map_(
     owned.require_free(out, api.FILES)
     with devices.claimed(device):
         result = api.recoverability_map(
-            files,
+            files or None,
+            system=system,
+            parameters=_pairs("--parameter", parameter),
+            simulation=_pairs("--simulation", simulation),
+            observation=observation,
+            target=target,
+            given=given or None,
+            given_variable=given_variable,
+            shell_width=shell_width,
             seed=seed,
             estimators=estimator or "auto",
             effort=effort,
@@ -103,6 +137,19 @@ def init(directory: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 
     write_workflow(directory)
     print(f"Wrote the workflow to {directory}. Edit config/config.yaml there, then run: snakemake --cores all")
+
+
+def _pairs(option: str, given: list[str] | None) -> dict[str, Any]:
+    """A value is a Python literal, such as a number or a list, or else text."""
+    pairs = {}
+    for key, equals, value in (text.partition("=") for text in given or ()):
+        if not equals:
+            raise RecovError(f"{option} takes KEY=VALUE, not {key!r}.")
+        try:
+            pairs[key] = ast.literal_eval(value)
+        except (ValueError, SyntaxError):
+            pairs[key] = value
+    return pairs
 
 
 def main() -> None:

@@ -16,7 +16,6 @@ import numpy as np
 
 from recov import devices
 from recov.blocks import Blocks, split
-from recov.cells import all_cells
 from recov.errors import DeviceError, RecovError
 from recov.fitting import fit_and_score
 from recov.scores import Failure
@@ -45,7 +44,8 @@ def _workloads(blocks: Blocks, size: float) -> dict[str, Callable[[], np.ndarray
     from recov.diagnostics.rff.check import residual_check
 
     def scores(name: str, **options: object) -> np.ndarray:
-        outcome = fit_and_score(name, options, blocks, [(20, 19)] if name == "mlp" else all_cells(SITES))[1]
+        outcome = fit_and_score(name, options, blocks, [(20, 19)] if name == "mlp" else blocks.question.cells())[1]
+        assert outcome is not None
         if isinstance(outcome, Failure):
             raise RecovError(f"{name} {outcome.reason}")
         return outcome.test

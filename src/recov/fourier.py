@@ -9,25 +9,19 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
+ROUND_OFF = 1e-14
+"""A mode this small beside the field's largest holds only float64 round-off."""
+
 
 def wavenumbers(sites: int) -> np.ndarray:
     """The mode of each column: 0, 1, 1, 2, 2, …"""
     return (np.arange(sites) + 1) // 2
 
 
-def observed_columns(k_cut: int) -> slice:
-    """The columns of the observation Y (Eq. 25)."""
-    return slice(0, 2 * k_cut + 1)
-
-
-def target_columns(k: int) -> slice:
-    """The columns of the target U_k (Eqs. 20–21). The slice clips itself at the Nyquist mode."""
-    return slice(2 * k - 1, 2 * k + 1)
-
-
-def cutoff_of(observed: np.ndarray) -> int:
-    """The cutoff that an observation of shape (rows, 2·k_cut + 1) was made at."""
-    return observed.shape[-1] // 2
+def lengths(sites: int) -> np.ndarray:
+    """The length on the grid of each column's wave. Columns times these are orthonormal coordinates."""
+    k = wavenumbers(sites)
+    return np.sqrt(np.bincount(k)[k])
 
 
 def coefficients(field: ArrayLike) -> np.ndarray:
@@ -41,9 +35,22 @@ def coefficients(field: ArrayLike) -> np.ndarray:
     return parts[..., 1 : sites + 1]
 
 
+def field(columns: np.ndarray) -> np.ndarray:
+    """The inverse of `coefficients`."""
+    return np.fft.irfft(complex_modes(columns), columns.shape[-1], norm="ortho")
+
+
 def modes(field: ArrayLike) -> np.ndarray:
     """(..., sites) grid values -> (..., sites // 2 + 1) complex modes (Eq. 19), in float64."""
     return np.fft.rfft(np.ascontiguousarray(field, dtype=np.float64), norm="ortho")
+
+
+def modes_above_round_off(runs: np.ndarray) -> np.ndarray:
+    """The modes of (runs, time, sites) values, with 0 for those that vary only by round-off."""
+    found = modes(runs)
+    sample = found[:, :: -(-found.shape[1] // 64)]
+    found[..., sample.std(axis=(0, 1)) <= ROUND_OFF * np.abs(sample).max()] = 0
+    return found
 
 
 def complex_modes(columns: np.ndarray) -> np.ndarray:

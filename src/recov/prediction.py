@@ -1,28 +1,37 @@
-"""Fitted estimators, ready to be applied to new coarse states."""
+"""Fitted estimators, ready to be applied to new states."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from recov import estimators, fourier
-from recov.blocks import Scaling
+from recov.blocks import Blocks, Scaling
 from recov.cells import Cell
 from recov.errors import InputError
+from recov.question import Question
 
 
 @dataclass(frozen=True, repr=False)
 class Fitted:
+    question: Question
     scaling: Scaling
     models: Sequence[tuple[str, estimators.Model]]
     """Each with its estimator's name."""
     choice: Mapping[Cell, int]
     """Which of the models predicts each cell."""
 
+    @classmethod
+    def of(cls, blocks: Blocks, models: Sequence[tuple[str, estimators.Model]], choice: Mapping[Cell, int]) -> Self:
+        """Blocks for the paper's question may lack a field's empty high modes. Its scaling has them all."""
+        question = Question(len(blocks.scaling.mean)) if blocks.question.is_the_papers else blocks.question
+        return cls(question, blocks.scaling, models, choice)
+
     @property
     def sites(self) -> int:
-        return len(self.scaling.mean)
+        return self.question.sites
 
     @property
     def cutoffs(self) -> list[int]:
@@ -34,36 +43,66 @@ class Fitted:
         `coarse` is on the fitted grid, or on any even grid of at least 2·k_cut + 1 points that starts at the
         same place. Its modes above `k_cut` are ignored. A mode that had no score gets its time mean.
         """
-        field: np.ndarray = np.atleast_1d(np.ma.filled(np.ma.asarray(coarse, dtype=float), np.nan))
-        if k_cut not in self.cutoffs:
-            raise InputError(f"Nothing was fitted at k_cut = {k_cut}. The fitted cutoffs are {self.cutoffs}.")
-        if not 2 * k_cut < field.shape[-1] <= self.sites or not field.size:
-            raise InputError(
-                f"The last axis of the coarse states must have {2 * k_cut + 1} to {self.sites} sites, "
-                f"and their shape is {field.shape}."
-            )
-        if not np.isfinite(field).all():
-            raise InputError("The coarse states hold NaN, masked or infinite values.")
-        k_cut = int(k_cut)
-        seen = fourier.observed_columns(k_cut)
-        given = fourier.coefficients(field.reshape(-1, field.shape[-1]))[:, seen] * np.sqrt(
-            self.sites / field.shape[-1]
-        )
-        columns = np.tile(self.scaling.mean, (len(given), 1))
-        columns[:, seen] = given
-        modes = [k for k, at in self.choice if at == k_cut]
-        for k, guess in zip(modes, self.predict(self.scaling.apply(given), modes), strict=True):
-            columns[:, fourier.target_columns(k)] += guess * self.scaling.scale[2 * k - 1]
-        return np.fft.irfft(fourier.complex_modes(columns), self.sites, norm="ortho").reshape(*field.shape[:-1], -1)
+        if not self.question.is_the_papers:
+            raise InputError(f"This predictor gives {self.question.aim.WORDS}, not a whole field. Use estimate.")
+        columns = self._coefficients(coarse, k_cut)
+        columns[..., self.question.wanted_columns(k_cut)] = self._wanted(columns, k_cut)
+        return fourier.field(columns)
+
+    def estimate(self, states: ArrayLike, k_cut: int) -> np.ndarray:
+        """The target as predicted from the observed part of (..., sites) states, in the data's units.
+
+        It is a (..., sites) field, or for shell energies (..., shells), those above the cutoff.
+        """
+        question, columns = self.question, self._coefficients(states, k_cut)
+        wanted = self._wanted(columns, k_cut)
+        if not question.aim.ON_RING:
+            return wanted
+        columns[:] = 0
+        columns[..., question.ring_columns(k_cut)] = wanted
+        return fourier.field(columns / fourier.lengths(self.sites) if question.aim.WHOLE else columns)
 
     def predict(self, observed: np.ndarray, modes: list[int]) -> list[np.ndarray]:
         """A `scores.Predictor`, on standardised columns."""
-        k_cut = fourier.cutoff_of(observed)
+        k_cut = self.question.cutoff_of(observed)
         guesses: dict[int, np.ndarray] = {}
         for index, (name, model) in enumerate(self.models):
             if own := [k for k in modes if self.choice[k, k_cut] == index]:
-                guesses |= dict(zip(own, estimators.predictor(name, model)(observed, own), strict=True))
+                guesses |= dict(zip(own, estimators.predictor(name, model, self.question)(observed, own), strict=True))
         return [guesses[k] for k in modes]
+
+    def _coefficients(self, states: ArrayLike, k_cut: int) -> np.ndarray:
+        """The Fourier columns of states, as on the fitted grid."""
+        field: np.ndarray = np.atleast_1d(np.ma.filled(np.ma.asarray(states, dtype=float), np.nan))
+        if k_cut not in self.cutoffs:
+            raise InputError(f"Nothing was fitted at k_cut = {k_cut}. The fitted cutoffs are {self.cutoffs}.")
+        count = field.shape[-1]
+        fewest = min(2 * k_cut + 1, self.sites) if self.question.observer.BY_WAVENUMBER else self.sites
+        if not fewest <= count <= self.sites or not field.size:
+            allowed = f"{fewest} to " * (fewest < self.sites) + str(self.sites)
+            raise InputError(
+                f"The last axis of the states must have {allowed} sites, and their shape is {field.shape}."
+            )
+        if not np.isfinite(field).all():
+            raise InputError("The states hold NaN, masked or infinite values.")
+        columns = np.zeros((*field.shape[:-1], self.sites))
+        columns[..., :count] = fourier.coefficients(field) * np.sqrt(self.sites / count)
+        return columns
+
+    def _wanted(self, coefficients: np.ndarray, k_cut: int) -> np.ndarray:
+        """Predictions of a cutoff's target columns, from (..., sites) columns of which only the observed are read."""
+        question, scaling, k_cut = self.question, self.scaling, int(k_cut)
+        values = coefficients.reshape(-1, self.sites)
+        if question.observer.values:
+            values = question.observer.values(question, values)
+        first = question.observed_columns(k_cut).start
+        observed = scaling.apply(values[:, question.observer.columns(question)[k_cut]], first)
+        wanted, modes = question.wanted_columns(k_cut), [k for k, at in self.choice if at == k_cut]
+        guess = np.zeros((len(observed), wanted.stop - wanted.start))
+        places = question.by_cell(guess, modes, k_cut, wanted.start)
+        for place, predicted in zip(places, self.predict(observed, modes), strict=True):
+            place[:] = predicted
+        return (scaling.mean[wanted] + guess * scaling.scale[wanted]).reshape(*coefficients.shape[:-1], -1)
 
     def __repr__(self) -> str:
         return f"Fitted({len(self.choice)} cells on {self.sites} sites, by {sorted({n for n, _ in self.models})})"

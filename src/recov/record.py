@@ -21,6 +21,8 @@ class Record(NamedTuple):
     """The variance up to which a Fourier mode may hold nothing else."""
     notes: list[str]
     """How the sources were read, in words."""
+    given: list[np.ndarray] | None = None
+    """The user's own target, laid out as `runs` is."""
 
     @property
     def sites(self) -> int:

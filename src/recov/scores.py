@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recov import correlation, fourier
+from recov import correlation
 from recov.cells import Cell, modes_by_cutoff
 from recov.errors import DivergedError
 from recov.progress import UNWATCHED, Monitor
+from recov.question import Question
 
 FEWEST_BLOCKS, MOST_BLOCKS = 8, 500
 
 Predictor = Callable[[np.ndarray, list[int]], list[np.ndarray]]
-"""(observed (n, 2·k_cut + 1), target modes) -> one (n, d_k) prediction for each mode."""
+"""(one cutoff's observation, values of k) -> one (n, d_k) prediction for each k."""
 
 
 class Scores(NamedTuple):
@@ -41,17 +42,20 @@ class Failure(NamedTuple):
     reason: str
 
 
-def residuals(predict: Predictor, block: np.ndarray, k_cut: int, modes: list[int]) -> list[np.ndarray]:
+def residuals(
+    predict: Predictor, question: Question, block: np.ndarray, k_cut: int, modes: list[int]
+) -> list[np.ndarray]:
     """Target less prediction (Eq. 36). The predictor is handed a copy of the observed columns alone."""
-    guesses = predict(block[:, fourier.observed_columns(k_cut)].copy(), modes)
+    guesses = predict(block[:, question.observed_columns(k_cut)].copy(), modes)
     if not all(np.isfinite(guess).all() for guess in guesses):
         raise DivergedError(f"The fit diverged: its predictions at k_cut = {k_cut} are not finite.")
-    targets = [block[:, fourier.target_columns(k)].astype(np.float64) for k in modes]
-    return [target - guess for target, guess in zip(targets, guesses, strict=True)]
+    targets = question.by_cell(block, modes, k_cut, 0)
+    return [target.astype(np.float64) - guess for target, guess in zip(targets, guesses, strict=True)]
 
 
 def score(
     predict: Predictor,
+    question: Question,
     cells: Sequence[Cell],
     validation: np.ndarray,
     test: np.ndarray,
@@ -59,25 +63,25 @@ def score(
     memory: float = 1,
     monitor: Monitor = UNWATCHED,
 ) -> Scores:
-    """Score `cells` on (rows, sites) blocks. `memory`, in rows, sets the length of the stretches."""
+    """Score `cells` on the two blocks. `memory`, in rows, sets the length of the stretches."""
     count = int(np.clip(len(test) // correlation.rows_apart(memory), FEWEST_BLOCKS, MOST_BLOCKS))
     starts = np.arange(count) * len(test) // count
-    validation_spread = fourier.sum_by_mode(_squared_anomaly(validation).sum(axis=0))
-    spread = fourier.sum_by_mode(np.add.reduceat(_squared_anomaly(test), starts))
+    validation_spread = _squared_anomaly(validation).sum(axis=0)
+    spread = np.add.reduceat(_squared_anomaly(test), starts)
 
     validated, error = {}, {}
     cutoffs = modes_by_cutoff(cells)
     for done, (k_cut, modes) in enumerate(cutoffs.items(), 1):
-        for k, missed in zip(modes, residuals(predict, validation, k_cut, modes), strict=True):
-            validated[k, k_cut] = 1 - np.sum(missed**2) / validation_spread[k]
-        for k, missed in zip(modes, residuals(predict, test, k_cut, modes), strict=True):
+        for k, missed in zip(modes, residuals(predict, question, validation, k_cut, modes), strict=True):
+            validated[k, k_cut] = 1 - np.sum(missed**2) / validation_spread[question.target_columns(k, k_cut)].sum()
+        for k, missed in zip(modes, residuals(predict, question, test, k_cut, modes), strict=True):
             error[k, k_cut] = np.add.reduceat(np.sum(missed**2, axis=1), starts)
         monitor.progress("scoring", done, len(cutoffs))
     return Scores(
         cells=np.array(cells, int).reshape(-1, 2),
         validation=np.array([validated[cell] for cell in cells]),
         error=np.array([error[cell] for cell in cells]).reshape(-1, count),
-        spread=np.array([spread[:, k] for k, _ in cells]).reshape(-1, count),
+        spread=np.array([spread[:, question.target_columns(*cell)].sum(axis=1) for cell in cells]).reshape(-1, count),
     )
 
 

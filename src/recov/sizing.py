@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from recov import suitability
 from recov.blocks import Blocks
-from recov.cells import Cell, representative_cells
+from recov.cells import Cell, representative
 from recov.estimators import Model
 from recov.fitting import fit_and_score
 from recov.progress import Monitor
@@ -36,8 +37,7 @@ def fit_sized(
     if blocks is None or (only_if_suited and not suits(name, survey)):
         return None, None
     if isinstance(cell, int):
-        wanted = [k for k, _ in representative_cells(2 * max(cells)[0])][cell : cell + 1]
-        cells = [one for one in cells if one[0] in wanted][-1:]
+        cells = representative(cells)[cell : cell + 1]
     elif cell is not None:
         cells = [one for one in cells if one == tuple(cell)]
     return fit_and_score(name, sized(name, options, survey, blocks), blocks, cells, monitor) if cells else (None, None)
@@ -45,13 +45,15 @@ def fit_sized(
 
 def suits(name: str, survey: Survey) -> bool:
     """With little data, choosing between estimators cell by cell loses more to noise than `triad` can add."""
+    if not survey.question.is_the_papers:
+        return name in ("linear", suitability.network_for(survey.question))
     if name == "triad":
         return survey.effective_snapshots >= LITTLE_DATA_BELOW
     return name == "equivariant" or bool(survey.coupled_targets)
 
 
 def sized(name: str, options: Mapping[str, Any], survey: Survey, blocks: Blocks) -> dict[str, Any]:
-    sites = blocks.fitting.shape[1]
+    sites = blocks.question.sites
     share = min(1.0, survey.effective_snapshots * sites / AMPLE_VALUES)
     chosen = dict(options)
     for key, (power, least) in SHRINKAGE.items():
@@ -64,7 +66,7 @@ def sized(name: str, options: Mapping[str, Any], survey: Survey, blocks: Blocks)
         chosen["by_site"] = bool(survey.coupled_targets)
     if name == "triad":
         chosen["independent_rows"] = FITTING_SHARE * survey.effective_snapshots
-    if name == "dense":
+    if name == "dense" and blocks.question.is_the_papers:
         top = max(survey.cells())[0]
         chosen["inputs"] = survey.coupled_inputs or list(range(top))
         chosen["targets"] = survey.coupled_targets or list(range(1, top + 1))

@@ -8,6 +8,7 @@ localrules:
     challenger,
     linear_baseline,
     triads,
+    quartic,
     robustness_table,
     report,
 
@@ -93,6 +94,16 @@ use rule map_tables as triads with:
         published("triads", tables="triads triad_degrees", figures="triads"),
     log:
         "results/store/published/triads/log.txt",
+    priority: 0
+
+
+use rule map_tables as quartic with:
+    input:
+        study.inputs_of("quartic"),
+    output:
+        published("quartic", tables="quartic", figures="quartic"),
+    log:
+        "results/store/published/quartic/log.txt",
     priority: 0
 
 

@@ -19,6 +19,15 @@ use rule simulate as mlp with:
     priority: 40
 
 
+# One job for each (F, k_cut).
+use rule simulate as rewind with:
+    output:
+        "results/store/rewind/{job}/record.json",
+    log:
+        "results/store/rewind/{job}/log.txt",
+    priority: 45
+
+
 use rule simulate as triad with:
     output:
         "results/store/triad/{job}/record.json",
@@ -53,7 +62,7 @@ use rule simulate as refit with:
     priority: 10
 
 
-# For a user's field that breaks shift symmetry.
+# For shell energies, and for a field that breaks shift symmetry.
 use rule simulate as dense with:
     output:
         "results/store/dense/{job}/record.json",

@@ -1,4 +1,4 @@
-from recov.figures.maps import onset_curves
+from recov.figures.onset import onset_curves
 from recov.figures.surveys import maps_with_energy
 from recov.progress import Monitor
 from recov.storage import surveys

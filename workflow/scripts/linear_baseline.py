@@ -11,5 +11,5 @@ def main(job: Job, monitor: Monitor) -> None:
         [(_, model)] = models.load_predictor(folder).models
         calibration[gather.dataset(folder)] = model["calibration"]
     results = gather.results(job)
-    cells = list(map(tuple, job.settings["cells"]))
+    cells = job.settings["cells"]
     results.write_tables(linear_baseline=linear_baseline(results.read_table("maps"), calibration, cells))

@@ -6,13 +6,13 @@ from recov.reading.sources import read_record
 from recov.storage import surveys
 from recov.study.fingerprint import content_fingerprint
 from recov.study.job import Job
-from recov.survey import prepare
+from recov.surveying import prepare
 
 
 def main(job: Job, monitor: Monitor) -> None:
     settings = job.settings
-    files = list(map(Path, settings["files"]))
-    record = read_record(files, monitor=monitor, **settings["options"])
-    if content_fingerprint(files) != settings["content"]:
+    files, given = (list(map(Path, settings[role])) for role in ("files", "given"))
+    record = read_record(files, given=given or None, monitor=monitor, **settings["options"])
+    if content_fingerprint(files + given) != settings["content"]:
         raise InputError("The files changed after this job was planned. Run the workflow again.")
-    surveys.save(job.folder, *prepare(record._replace(label=settings["dataset"])))
+    surveys.save(job.folder, *prepare(record._replace(label=settings["dataset"]), settings["asked"]))

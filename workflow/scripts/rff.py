@@ -9,8 +9,10 @@ def main(job: Job, monitor: Monitor) -> None:
     settings, found = job.settings, {}
     scores = outcomes.load(job.input("fit") / outcomes.NAME)
     if isinstance(scores, Scores):  # a failed fit has no residual
-        predict = models.load_predictor(job.input("fit")).predict
+        fitted = models.load_predictor(job.input("fit"))
         test = blocks.load_test(job.input("blocks") / blocks.NAME)
         spread = test[:: max(1, len(test) // settings["rows"])][: settings["rows"]]
-        found = check_cells(predict, scores, spread, settings["cells"], settings["options"], monitor)
+        found = check_cells(
+            fitted.predict, fitted.question, scores, spread, settings["cells"], settings["options"], monitor
+        )
     archives.save(job.folder / MEASURED, found)

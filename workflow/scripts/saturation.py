@@ -12,7 +12,7 @@ def main(job: Job, monitor: Monitor) -> None:
         (fit.dataset, fit.estimator, varied, value, fit.outcome)
         for fit, (varied, value) in zip(gather.fits(job.inputs["fits"]), settings["points"], strict=True)
     ]
-    table = refits.saturation(points, list(map(tuple, settings["cells"])), Bootstrap(**settings["bootstrap"]))
+    table = refits.saturation(points, settings["cells"], Bootstrap(**settings["bootstrap"]))
     results = gather.results(job)
     results.write_tables(saturation=table)
     results.write_figures(figure2_saturation=figures.saturation(table))

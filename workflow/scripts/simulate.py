@@ -1,14 +1,13 @@
-from recov.cells import KINDS
 from recov.progress import Monitor
 from recov.storage import trajectories
 from recov.storage.simulation import simulate
+from recov.study.building import system_of
 from recov.study.job import Job
-from recov.systems.lorenz96 import Lorenz96
 
 
 def main(job: Job, monitor: Monitor) -> None:
     settings = job.settings
-    system = Lorenz96(**settings["system"])
+    system = system_of(job)
     simulate(
         job.folder / trajectories.NAME,
         system,
@@ -16,6 +15,6 @@ def main(job: Job, monitor: Monitor) -> None:
         burn_in=settings["burn_in"],
         stride=settings["stride"],
         length=settings["length"],
-        attributes=settings | KINDS,
+        attributes=settings,
         monitor=monitor,
     )

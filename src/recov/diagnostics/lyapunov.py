@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from recov.systems.integration import System
+from recov.systems.base import System
 
 STEPS_BETWEEN_QR = 5
 ALIGNING_SHARE = 0.05
@@ -14,7 +14,7 @@ ALIGNING_SHARE = 0.05
 
 
 def spectrum(system: System, state: np.ndarray, *, steps: int) -> np.ndarray:
-    """Every exponent, largest first, along `steps` steps from a (sites, 1) state on the attractor."""
+    """Every exponent, largest first, along `steps` steps from a (variables, 1) state on the attractor."""
     rounds = max(1, steps // STEPS_BETWEEN_QR)
     with jax.enable_x64(True):
         growth = np.asarray(_log_growth(system, state, rounds + int(ALIGNING_SHARE * rounds)))[-rounds:]
@@ -38,6 +38,6 @@ def _log_growth(system: System, state: jax.Array, rounds: int) -> jax.Array:
         x, frame = carry
         copies, stretched = jax.jvp(flow, (jnp.broadcast_to(x, frame.shape),), (frame,))
         frame, triangle = jnp.linalg.qr(stretched)
-        return (copies[:, :1], frame), jnp.log(jnp.abs(jnp.diag(triangle)))
+        return (copies[:, :1], frame), jnp.log(jnp.maximum(jnp.abs(jnp.diag(triangle)), 1e-300))
 
     return jax.lax.scan(one_round, (state, jnp.eye(len(state))), length=rounds)[1]

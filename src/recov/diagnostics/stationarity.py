@@ -10,7 +10,7 @@ DEVIATIONS = 6
 
 
 def by_thirds(runs: Runs) -> dict[str, np.ndarray]:
-    """`power` (3, modes) is the mean of |x̂_k|², and `density` (3, bins) lies between `edges`."""
+    """`power` (3, modes) is the mean of |x̂_k|² (NaN for round-off), and `density` (3, bins) lies between `edges`."""
     members, length, sites = runs.shape
     sample = next(read_rows(runs, range(members * length)))
     edges = sample.mean() + DEVIATIONS * sample.std() * np.linspace(-1, 1, BINS + 1)
@@ -23,4 +23,9 @@ def by_thirds(runs: Runs) -> dict[str, np.ndarray]:
             counts[third] += np.histogram(part, BINS, (edges[0], edges[-1]))[0]
             rows[third] += len(part)
     density = counts / (rows * sites * np.diff(edges))
-    return {"power": fourier.sum_by_mode(squares / rows), "density": density, "edges": edges}
+    power = fourier.sum_by_mode(squares / rows)
+    return {
+        "power": np.where(power > fourier.ROUND_OFF**2 * power.max(), power, np.nan),
+        "density": density,
+        "edges": edges,
+    }

@@ -8,17 +8,17 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from recov import fourier
+from recov.blocks import Known
 from recov.cells import Cell
 from recov.estimators import Model
 from recov.estimators.lbfgs import refine
-from recov.estimators.training import Weights, map_slices, mean_over_slices, slice_rows, train
+from recov.estimators.training import Weights, loss_on, map_slices, mean_over_slices, slice_rows, train
 from recov.progress import UNWATCHED, Monitor
+from recov.question import Question
 
 
 def fit(
-    fitting: np.ndarray,
-    validation: np.ndarray,
+    known: Known,
     cells: Sequence[Cell],
     *,
     width: int,
@@ -32,10 +32,11 @@ def fit(
     monitor: Monitor = UNWATCHED,
 ) -> Model:
     [(k, k_cut)] = cells
-    inputs = 2 * k_cut + 1
+    seen, wanted = known.question.observed_columns(k_cut), known.question.target_columns(k, k_cut)
+    inputs = seen.stop - seen.start
 
     def pairs(block: np.ndarray) -> jax.Array:
-        return jnp.asarray(np.hstack([block[:, :inputs], block[:, fourier.target_columns(k)]]))
+        return jnp.asarray(np.hstack([block[:, seen], block[:, wanted]]))
 
     def loss(weights: Weights, rows: jax.Array) -> jax.Array:  # Eq. 28
         return jnp.mean((FORWARD[exact_gelu](weights, rows[:, :inputs]) - rows[:, inputs:]) ** 2)
@@ -43,12 +44,8 @@ def fit(
     def gradient(weights: Weights, batch: jax.Array, key: jax.Array) -> Weights:
         return mean_over_slices(partial(jax.grad(loss), weights), batch, slice_rows())
 
-    @jax.jit
-    def mean_loss(weights: Weights, rows: jax.Array) -> jax.Array:
-        return mean_over_slices(partial(loss, weights), rows, slice_rows())
-
-    fitting_pairs = pairs(fitting)
-    validation_loss = partial(mean_loss, rows=pairs(validation))
+    fitting_pairs = pairs(known.fitting)
+    validation_loss = loss_on(pairs(known.validation), loss)
     schedule = optax.cosine_decay_schedule(learning_rate, steps, final_learning_rate / learning_rate)
     weights = train(
         _initial_weights(inputs, width, fitting_pairs.shape[1] - inputs, seed),
@@ -67,7 +64,7 @@ def fit(
     return {**jax.device_get(weights), "exact_gelu": exact_gelu}
 
 
-def predict(model: Model, observed: np.ndarray, modes: list[int]) -> list[np.ndarray]:
+def predict(model: Model, question: Question, observed: np.ndarray, modes: list[int]) -> list[np.ndarray]:
     return [map_slices(FORWARD[bool(model["exact_gelu"])], model, observed, slice_rows())]
 
 

@@ -20,8 +20,7 @@ def on_grid(columns: jax.Array) -> jax.Array:
     sites = len(columns)
     if sites <= MOST_SITES_BY_MATRIX:
         return jnp.asarray(fourier.orthonormal_basis(sites), np.float32) @ columns
-    k = fourier.wavenumbers(sites)
-    scaled = columns.T / np.sqrt(np.bincount(k)[k], dtype=np.float32)
+    scaled = columns.T / fourier.lengths(sites).astype(np.float32)
     zero = jnp.zeros_like(scaled[:, :1])
     parts = jnp.hstack([scaled[:, :1], zero, scaled[:, 1:], zero[:, : 1 - sites % 2]])
     return jnp.fft.irfft(jax.lax.complex(parts[:, ::2], parts[:, 1::2]), sites, norm="ortho").T

@@ -84,6 +84,11 @@ def slice_rows() -> int:
     return CPU_SLICE_ROWS if on_cpu() else GPU_SLICE_ROWS
 
 
+def loss_on(rows: jax.Array, loss: Loss) -> Callable[[Weights], jax.Array]:
+    """The mean loss over a whole block, as a compiled function of the weights."""
+    return partial(jax.jit(lambda rows, weights: mean_over_slices(partial(loss, weights), rows, slice_rows())), rows)
+
+
 def mean_over_slices(function: Callable[[jax.Array], Any], rows: jax.Array, size: int) -> Any:
     """`function(rows)`, for a pytree of means over rows, computed `size` rows at a time."""
     if len(rows) <= size:
@@ -109,6 +114,6 @@ def map_slices(function: Callable[..., jax.Array], shared: Any, rows: np.ndarray
     return np.concatenate(parts).reshape(len(padded), -1)[: len(rows)]
 
 
-@partial(jax.jit, static_argnums=0)
+@partial(jax.jit, static_argnums=0, compiler_options=WIDEST_VECTORS)
 def _mapped(function: Callable[..., jax.Array], shared: Any, slices: jax.Array) -> jax.Array:
     return jax.lax.map(partial(function, shared), slices)

@@ -10,11 +10,12 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from recov import fourier
+from recov.blocks import Known
 from recov.cells import Cell
 from recov.estimators import Model
 from recov.products import Term, product_values, reach
 from recov.progress import UNWATCHED, Monitor
+from recov.question import Question
 
 PENALTIES = 10.0 ** np.arange(-8, 2.1, 0.5)
 """Ridge penalties, as shares of each term's mean square. The validation block picks one a cell."""
@@ -44,8 +45,7 @@ def allowed_terms(k: int, sites: int, cubic_terms: int) -> list[Term]:
 
 
 def fit(
-    fitting: np.ndarray,
-    validation: np.ndarray,
+    known: Known,
     cells: Sequence[Cell],
     *,
     cubic_terms: int,
@@ -58,12 +58,12 @@ def fit(
     The penalty is at least the number of terms over `independent_rows`. In a short record, the validation block
     is too noisy to be trusted with a smaller one.
     """
-    sites = fitting.shape[1]
+    sites = known.question.sites
     model: Model = {"sites": sites, "cubic_terms": cubic_terms}
     modes = sorted({k for k, _ in cells if k <= highest_mode})
     for done, k in enumerate(modes, 1):
         terms = allowed_terms(k, sites, cubic_terms)
-        fitted, held_out = (moments(block, terms, k) for block in (fitting, validation))
+        fitted, held_out = (moments(block, terms, k) for block in (known.fitting, known.validation))
         weights = np.zeros((k, len(terms)), complex)
         counts = np.searchsorted([reach(term) for term in terms], range(k), side="right")
         for count in set(counts) - {0}:
@@ -73,18 +73,18 @@ def fit(
     return model
 
 
-def predict(model: Model, observed: np.ndarray, modes: list[int]) -> list[np.ndarray]:
+def predict(model: Model, question: Question, observed: np.ndarray, modes: list[int]) -> list[np.ndarray]:
     guesses = []
     for k in modes:
-        terms, weights = fitted_terms(model, k, fourier.cutoff_of(observed))
+        terms, weights = fitted_terms(model, k, question.cutoff_of(observed))
         guess = np.concatenate([weights.astype(np.complex64) @ v for v in product_values(observed, terms)])
         parts = 1 if 2 * k == model["sites"] else 2
         guesses.append(np.stack([guess.real, guess.imag][:parts], axis=1))
     return guesses
 
 
-def covers(model: Model, k: int, k_cut: int) -> bool:
-    return f"weights.{k}" in model
+def covers(model: Model, question: Question, cell: Cell) -> bool:
+    return f"weights.{cell[0]}" in model
 
 
 def fitted_modes(model: Model) -> list[int]:

@@ -11,11 +11,12 @@ MOST_CELL_NAMES = 12
 
 
 def saturation(table: pd.DataFrame) -> Figure:
-    """Figure 2, at the highest cell."""
+    """Figure 2, at each dataset's highest cell."""
     if table.empty:
         return panels.placeholder("No saturation sweep applies to this study.")
-    k, k_cut = max(zip(table["k"], table["k_cut"], strict=True))
-    table = table[(table["k"] == k) & (table["k_cut"] == k_cut)].sort_values(["F", "value"])
+    highest = table.sort_values(["k", "k_cut"]).groupby("dataset")[["k", "k_cut"]].last().reset_index()
+    table = table.merge(highest).sort_values(["F", "dataset", "value"])
+    cells = dict.fromkeys(panels.cell_names(table))
     groups = table.groupby(["estimator", "varied"])
     figure, grid = panels.panels(len(groups), columns=3, sharey=True)
     colours = panels.colours(table)
@@ -26,14 +27,14 @@ def saturation(table: pd.DataFrame) -> Figure:
         axes.xaxis.set(major_formatter=EngFormatter(sep=""), minor_locator=NullLocator())
         axes.set_xticks([float(f"{value:.3g}") for value in group["value"].unique()])
         axes.set(title=estimator, xlabel=VARIED[str(varied)])
-    figure.supylabel(f"{panels.SCORE}({k} | {k_cut})", fontsize="medium")
+    figure.supylabel(f"{panels.SCORE}({', '.join(cells)})", fontsize="medium")
     panels.shared_legend(figure)
     return figure
 
 
 def challenger(table: pd.DataFrame, tolerance: float) -> Figure:
     if table.empty:
-        return panels.placeholder("The challenger check needs equivariant, with mlp or a longer fit.")
+        return panels.placeholder("The challenger check needs equivariant or dense, with mlp or a longer fit.")
     groups = table.groupby(["estimator", "challenger"], sort=False)
     figure, grid = panels.panels(len(groups))
     colours = panels.colours(table)
@@ -55,7 +56,7 @@ def challenger(table: pd.DataFrame, tolerance: float) -> Figure:
 
 def robustness(table: pd.DataFrame) -> Figure:
     if table.empty:
-        return panels.placeholder("The robustness check needs mlp or equivariant.")
+        return panels.placeholder("The robustness check needs a network.")
     figure, (left, right) = panels.panels(2)
     colours = panels.colours(table)
     for title, group in panels.by_dataset(table):

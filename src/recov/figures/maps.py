@@ -1,4 +1,4 @@
-"""The maps, their onset curves, and both beside the paper's figures."""
+"""The maps, and their scores against the cutoff."""
 
 import numpy as np
 import pandas as pd
@@ -8,10 +8,18 @@ from matplotlib.figure import Figure
 
 from recov.cells import triad_access
 from recov.figures import panels
+from recov.question import Question
 from recov.tables.scored import BEST
 
 ACCESS = "Quadratic triads reach k: ⌈k/2⌉"
 CONJECTURE = "Conjecture: true R = 1 to the right (Kaplan–Yorke)"
+STYLES = {
+    BEST: ("black", "-"),
+    "equivariant": ("#0072b2", "o"),
+    "dense": ("#009e73", "s"),
+    "mlp": ("#e69f00", "x"),
+    "linear": ("#cc79a7", ".--"),
+}
 
 
 def recoverability_maps(maps: pd.DataFrame, lyapunov: pd.DataFrame | None = None) -> Figure:
@@ -20,74 +28,90 @@ def recoverability_maps(maps: pd.DataFrame, lyapunov: pd.DataFrame | None = None
     counts = scored["estimator"].value_counts()
     if BEST not in counts:
         return panels.placeholder("No cell has a score. The note column of maps.csv says why.")
-    shown = [BEST, *(["mlp"] if len(counts) > 2 and counts.get("mlp") == counts[BEST] else [])]
+    shown = [
+        BEST,
+        *["mlp"] * (len(counts) > 2 and int(counts.get("mlp", 0)) == int(counts[BEST]) and bool(scored["k"].any())),
+    ]
     drawn = [(name, *one) for name in shown for one in panels.by_dataset(scored[scored["estimator"] == name])]
     figure, grid = panels.panels(len(drawn), columns=min(len(drawn) // len(shown), panels.MOST_COLUMNS))
+    relative, meshes = scored["sites"].nunique() > 1 and scored.groupby("dataset")["F"].first().notna().all(), {}
     for axes, (estimator, title, rows) in zip(grid, drawn, strict=True):
-        mesh = draw_map(axes, rows)
+        question = panels.question_of(rows)
+        unit = question.sites if relative else 1
+        if question.aim.WHOLE:
+            draw_curves(axes, scored[scored["dataset"] == rows["dataset"].iloc[0]])
+            axes.set_title(title)
+            continue
+        meshes[axes] = draw_map(axes, rows, unit)
         axes.set_title(f"{title}, {estimator}")
-        if lyapunov is not None:
+        if lyapunov is not None and question.observation == "fourier_truncation":
             for cutoff in lyapunov.loc[lyapunov["dataset"] == rows["dataset"].iloc[0], "k_cut_conjectured"]:
-                axes.axvline(cutoff - 0.5, color="#d55e00", linestyle=":", linewidth=2, label=CONJECTURE)
-    figure.colorbar(mesh, ax=grid, label=panels.SCORE, shrink=0.9, pad=0.01)
+                axes.axvline((cutoff - 0.5) / unit, color="#d55e00", linestyle=":", linewidth=2, label=CONJECTURE)
+    if meshes:
+        figure.colorbar(next(iter(meshes.values())), ax=grid, label=panels.SCORE, shrink=0.9, pad=0.01)
     panels.shared_legend(figure)
     return figure
 
 
-def draw_map(axes: Axes, rows: pd.DataFrame) -> QuadMesh:
-    """Where only some cutoffs were scored, each fills the space up to the next."""
-    k = np.arange(1, rows["k"].max() + 1)
-    grid = rows.pivot_table(index="k", columns="k_cut", values="R").reindex(k)
-    if len(rows) <= len(grid.columns):  # isolated cells
-        grid = grid.reindex(columns=k - 1)
-    edges = np.r_[grid.columns, k[-1]] - 0.5, np.r_[0, k] + 0.5
+def draw_map(axes: Axes, rows: pd.DataFrame, unit: int = 1) -> QuadMesh:
+    """Where only some cutoffs were scored, each fills the space up to the next. Both axes are divided by `unit`."""
+    question = panels.question_of(rows)
+    grid = rows.pivot_table(index="k", columns="k_cut", values="R")
+    lowest, top = min(1, grid.index[0]), grid.index[-1]
+    if question.aim.ON_RING:  # or each row is a shell, which reaches down to the one before
+        grid = grid.reindex(range(lowest, top + 1))
+    if question.is_the_papers and len(rows) <= len(grid.columns):  # isolated cells
+        grid = grid.reindex(columns=range(top))
+    by_wavenumber = question.observer.BY_WAVENUMBER
+    across = np.r_[grid.columns, max(top, grid.columns[-1] + 1)] if by_wavenumber else np.arange(grid.shape[1] + 1)
+    edges = (across - 0.5) / unit, (np.r_[lowest - 1, grid.index] + 0.5) / unit
     mesh = axes.pcolormesh(*edges, grid, vmin=0, vmax=1, cmap="viridis", rasterized=grid.size > 2500)
-    axes.plot([triad_access(i) for i in k], k, "--", color="0.7", linewidth=1.2, label=ACCESS)
-    axes.set(xlabel="Cutoff $k_\\mathrm{cut}$", ylabel="Target mode $k$", xlim=(-0.5, k[-1] - 0.3), box_aspect=1)
-    panels.whole_ticks(axes)
+    if question.is_the_papers:
+        k = np.arange(1, top + 1)
+        axes.plot([triad_access(i) / unit for i in k], k / unit, "--", color="0.7", linewidth=1.2, label=ACCESS)
+    per_site = " / $N$" * (unit > 1)
+    axes.set(xlabel=cutoff_label(question) + per_site, ylabel=question.aim.AXIS + per_site, box_aspect=1)
+    axes.set_xlim(edges[0][0], edges[0][-1] + 0.2 / unit)
+    if unit == 1:
+        panels.whole_ticks(axes)
+    if not by_wavenumber:
+        axes.set_xticks(across[:-1] / unit, grid.columns)
     return mesh
 
 
-def onset_curves(onset: pd.DataFrame) -> Figure:
-    """Figure 4, for `best` and for the paper's estimator."""
-    onset = onset[onset["estimator"].isin([BEST, "mlp"])].sort_values("estimator", kind="stable")
-    if onset.empty:
-        return panels.placeholder("Onset curves need a complete map.")
-    groups = onset.groupby(["estimator", "threshold"])
-    figure, grid = panels.panels(len(groups), columns=onset["threshold"].nunique(), sharey=True)
-    colours = panels.colours(onset)
-    for axes, ((estimator, threshold), group) in zip(grid, groups, strict=True):
-        for title, rows in panels.by_dataset(group):
-            axes.plot(rows["k"], rows["k_cut_req"], "o-", markersize=3, color=colours[title], label=title)
-            high = rows["high"].fillna(rows["k"])  # some resamples never pass the threshold
-            axes.fill_between(rows["k"], rows["low"], high, color=colours[title], alpha=0.2, linewidth=0)
-        access = group.drop_duplicates("k").sort_values("k")
-        axes.plot(access["k"], access["triad_access"], "--", color="0.3", label="⌈k/2⌉")
-        axes.set(xlabel="Target mode $k$", title=f"{estimator}, ε = {threshold:g}")
-        panels.whole_ticks(axes)
-    figure.supylabel("Lowest cutoff whose score exceeds ε", fontsize="medium")
-    panels.shared_legend(figure)
-    return figure
+def draw_curves(axes: Axes, rows: pd.DataFrame) -> None:
+    """For a target that is scored whole: each estimator against the cutoff, and the interval of `best`."""
+    question = panels.question_of(rows)
+    for name, own in rows.groupby("estimator"):
+        colour, style = STYLES[str(name)]
+        axes.plot(own["k_cut"], own["R"], style, color=colour, markersize=4, label=name, zorder=2 + (name != BEST))
+        if name == BEST:
+            axes.fill_between(own["k_cut"], own["R_low"], own["R_high"], color=colour, alpha=0.2, linewidth=0)
+    axes.set(xlabel=cutoff_label(question), ylabel=panels.SCORE, ylim=(-0.04, 1.04))
+    panels.whole_ticks(axes)
 
 
-def beside_the_paper(comparison: pd.DataFrame) -> Figure:
-    """Table 2's scores and the map mean."""
-    rows = comparison[comparison["quantity"].isin(["R", "M"]) & comparison["estimator"].isin([BEST, "mlp"])]
-    if rows.empty:
-        return panels.placeholder("The paper has figures only for N = 40 and F = 8, 16, 32 and 64.")
-    figure, grid = panels.panels(rows["dataset"].nunique(), sharey=True)
-    for axes, (title, group) in zip(grid, panels.by_dataset(rows), strict=True):
-        group = group.sort_values("k")
-        names = ["Mean" if np.isnan(k) else f"{k:.0f}|{c:.0f}" for k, c in group[["k", "k_cut"]].to_numpy()]
-        wide = group.assign(name=names).pivot_table(index="name", columns="estimator", values="value", sort=False)
-        wide["published"] = group["published"].groupby(names).first()
-        series = {"published": ("Published", "0.6"), "mlp": ("Our mlp", "#e69f00"), BEST: ("Our best", "#0072b2")}
-        for offset, (column, (label, colour)) in enumerate(series.items(), -1):
-            if column in wide:
-                bars = axes.bar(np.arange(len(wide)) + 0.28 * offset, wide[column], 0.28, label=label, color=colour)
-                axes.bar_label(bars, fmt="%.3f", fontsize=7, rotation=90, padding=2)
-        axes.set(title=title, xlabel="$k$ | $k_\\mathrm{cut}$", ylim=(0, 1.15))
-        axes.set_xticks(range(len(wide)), wide.index)
-    grid[0].set_ylabel(panels.SCORE)
+def cutoff_label(question: Question) -> str:
+    return f"{question.observer.AXIS} $k_\\mathrm{{cut}}$"
+
+
+def by_cutoff(maps: pd.DataFrame) -> Figure:
+    """Every dataset's `best` on shared axes: the mean of a cutoff's cells, and the one nearest the cutoff."""
+    best = maps[maps["estimator"] == BEST].dropna(subset="R")
+    if best.empty:
+        return panels.placeholder("No cell has a score. The note column of maps.csv says why.")
+    relative = best["sites"].nunique() > 1
+    figure, (left, right) = panels.panels(2, sharey=True)
+    for title, rows in panels.by_dataset(best):
+        x = rows["k_cut"] / (rows["sites"] if relative else 1)
+        nearest = rows.loc[(rows["k"] - rows["k_cut"]).abs().groupby(x).idxmin(), "R"]
+        style = "o-" if len(nearest) <= 32 else "-"
+        left.plot(rows["R"].groupby(x).mean(), style, markersize=3, linewidth=1.2, label=title)
+        right.plot(np.unique(x), nearest, style, markersize=3, linewidth=1.2)
+    for axes, title in ((left, "Mean over k"), (right, "The k nearest the cutoff")):
+        axes.set(title=title, xlabel="$k_\\mathrm{cut}$" + " / $N$" * relative)
+        if not relative:
+            axes.locator_params("x", integer=True, steps=[1, 2, 5, 10])
+    left.set_ylabel(panels.SCORE)
     panels.shared_legend(figure)
     return figure

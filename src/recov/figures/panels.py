@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+
+from recov.question import Question
 
 SCORE = "Estimated lower bound on R"
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#000000")
 """Okabe and Ito's palette, which colour-blind readers can tell apart."""
 MOST_COLUMNS = 4
+PLAIN_LORENZ = "lorenz96_F"
+"""How the labels of a plain study of Lorenz-96 start."""
 
 
 def panels(count: int, *, columns: int = MOST_COLUMNS, **options: Any) -> tuple[Figure, list[Axes]]:
@@ -36,7 +39,7 @@ def placeholder(reason: str) -> Figure:
 
 
 def name(label: str, forcing: float | None) -> str:
-    return label if forcing is None or np.isnan(forcing) else f"F = {forcing:g}"
+    return f"F = {forcing:g}" if forcing is not None and label.startswith(PLAIN_LORENZ) else label
 
 
 def by_dataset(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -67,3 +70,9 @@ def whole_ticks(axes: Axes) -> None:
 
 def cell_names(table: pd.DataFrame) -> list[str]:
     return [f"{k}|{k_cut}" for k, k_cut in zip(table["k"], table["k_cut"], strict=True)]
+
+
+def question_of(rows: pd.DataFrame) -> Question:
+    """That of one dataset's rows of the maps, but for the shells' width."""
+    first = rows.iloc[0]
+    return Question(int(first["sites"]), first["observation"], first["target"])

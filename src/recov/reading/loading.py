@@ -1,6 +1,6 @@
 """One pass over the oriented arrays: check every value, and keep as many snapshots as a map can use."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,8 @@ class Part(NamedTuple):
     name: str
     field: Stored
     """(time, site) or (member, time, site)."""
+    given: Stored | None = None
+    """The user's own target, in the same shape."""
 
 
 def load(label: str, parts: Sequence[Part], monitor: Monitor) -> Record:
@@ -39,19 +41,19 @@ def load(label: str, parts: Sequence[Part], monitor: Monitor) -> Record:
         raise InputError(f"{total:,} values are past the limit of {MOST_VALUES_READ:,}. Take fewer with --slice.")
 
     stride = -(-total // MOST_VALUES_KEPT)
-    runs: list[list[np.ndarray]] = []
-    moments, done = [], 0
+    moments: list[list[float]] = []
+
+    def tally(piece: np.ndarray) -> None:
+        moments.append([piece.size, piece.mean(), piece.var()])
+        monitor.progress("reading", int(sum(count for count, _, _ in moments)), total)
+
+    runs, given = [], []
     for part in parts:
         with naming(part.name):
-            for first, piece in _checked_pieces(part.field):
-                moments.append([piece.size, piece.mean(), piece.var()])
-                done += piece.size
-                kept = piece[:, -first % stride :: stride].copy()
-                if first:
-                    runs[-1].append(kept[0])
-                else:
-                    runs += [[run] for run in kept]
-                monitor.progress("reading", done, total)
+            runs += _thinned(_checked_pieces(part.field), stride, tally)
+        if part.given is not None:
+            with naming(f"The target of {part.name}"):
+                given += _thinned(_checked_pieces(part.given), stride, lambda _: None)
 
     counts, means, variances = np.transpose(moments)
     mean = np.average(means, weights=counts)
@@ -59,10 +61,24 @@ def load(label: str, parts: Sequence[Part], monitor: Monitor) -> Record:
     notes = list(dict.fromkeys(note for part in parts for note in part.field.notes))
     if stride > 1:
         notes.append(f"Every value was checked, and one snapshot in {stride} is used.")
-    joined = [np.concatenate(runs.pop(0)) for _ in range(len(runs))]
-    _require_no_blow_up(joined, stride)
-    sources = [part.name for part in parts]
-    return Record(label, sources, joined, stride, total // sites, float(mean), float(std), max(levels), notes)
+    _require_no_blow_up(runs, stride)
+    facts = stride, total // sites, float(mean), float(std), max(levels)
+    return Record(label, [part.name for part in parts], runs, *facts, notes, given or None)
+
+
+def _thinned(
+    pieces: Iterator[tuple[int, np.ndarray]], stride: int, tally: Callable[[np.ndarray], None]
+) -> list[np.ndarray]:
+    """Every `stride`-th snapshot of each run."""
+    runs: list[list[np.ndarray]] = []
+    for first, piece in pieces:
+        tally(piece)
+        kept = np.ascontiguousarray(piece[:, -first % stride :: stride])
+        if first:
+            runs[-1].append(kept[0])
+        else:
+            runs += [[run] for run in kept]
+    return [np.concatenate(runs.pop(0)) for _ in range(len(runs))]
 
 
 def _require_size(field: Stored) -> None:

@@ -13,6 +13,7 @@ from recov.errors import InputError, naming
 from recov.progress import UNWATCHED, Monitor
 from recov.reading import variables
 from recov.reading.axes import oriented
+from recov.reading.beside import alongside
 from recov.reading.coordinates import role_of
 from recov.reading.formats import arrays_in
 from recov.reading.loading import Part, load
@@ -29,22 +30,39 @@ def read_record(
     site_axis: str | None = None,
     slice: str | None = None,
     burn_in: int = 0,
+    given: Any = None,
+    given_variable: str | None = None,
     monitor: Monitor = UNWATCHED,
 ) -> Record:
-    """`sources` is a path, an array, a DataFrame, an xarray object, or a list of them as separate runs."""
-    listed = list(sources) if _is_list_of_runs(sources) else [sources]
+    """`sources` is a path, an array, a DataFrame, an xarray object, or a list of them as separate runs.
+
+    The user's own target is in `given`, which takes the same, or else beside the snapshots as `given_variable`.
+    """
+    listed, targets = _listed(sources), [] if given is None else _listed(given)
+    if targets and len(targets) != len(listed):
+        raise InputError(
+            f"There are {len(listed)} sources of snapshots and {len(targets)} of the target; give one each."
+        )
     with ExitStack() as open_files:
         parts = []
         for number, source in enumerate(listed):
             name = str(source) if _is_path(source) else f"array {number}" if len(listed) > 1 else "The array"
             with naming(name):
-                arrays = arrays_in(Path(source), open_files) if _is_path(source) else list(_in_memory(source))
+                arrays = _arrays(source, open_files)
+                beside = variables.chosen(arrays, given_variable) if given_variable and not targets else None
+                others = [array for array in arrays if beside is None or array.name != beside.name]
+                if arrays and not others:
+                    raise InputError("it holds one array, so the target must come from a file of its own.")
                 field = oriented(
-                    variables.sliced(variables.chosen(arrays, variable), slice), arrays, time_axis, site_axis
+                    variables.sliced(variables.chosen(others, variable), slice), arrays, time_axis, site_axis
                 )
                 if burn_in >= field.shape[-2]:
                     raise InputError(f"--burn-in {burn_in} leaves none of its {field.shape[-2]:,} snapshots.")
-                parts.append(Part(name, field.along(len(field.shape) - 2, np.s_[burn_in:])))
+                field = field.along(len(field.shape) - 2, np.s_[burn_in:])
+            with naming(str(targets[number]) if targets and _is_path(targets[number]) else name):
+                if targets:
+                    beside = variables.chosen(_arrays(targets[number], open_files), given_variable, "--given-variable")
+                parts.append(Part(name, field, beside and alongside(beside, field)))
         first = listed[0]
         stem = Path(first).resolve().stem if _is_path(first) else getattr(first, "name", None)
         return load(label_for(str(stem or "")), parts, monitor)
@@ -53,6 +71,14 @@ def read_record(
 def label_for(name: str) -> str:
     """A name that is safe as a folder, as a plot title and in a spreadsheet."""
     return re.sub(r"[^\w.-]+", "_", name).lstrip("_.-").rstrip("_")[:80] or "snapshots"
+
+
+def _listed(sources: Any) -> list[Any]:
+    return list(sources) if _is_list_of_runs(sources) else [sources]
+
+
+def _arrays(source: Any, open_files: ExitStack) -> list[Stored]:
+    return arrays_in(Path(source), open_files) if _is_path(source) else list(_in_memory(source))
 
 
 def _is_path(source: Any) -> bool:

@@ -7,7 +7,7 @@ from recov.reading.coordinates import FEWEST_SITES, role_of
 from recov.reading.stored import Stored
 
 
-def chosen(arrays: Sequence[Stored], variable: str | None) -> Stored:
+def chosen(arrays: Sequence[Stored], variable: str | None, option: str = "--variable") -> Stored:
     numeric = [array for array in arrays if array.dtype.kind in "fiuc"]
     if variable is not None and all(array.name for array in arrays):
         exact = [array for array in numeric if array.name == variable.strip("/")]
@@ -21,7 +21,7 @@ def chosen(arrays: Sequence[Stored], variable: str | None) -> Stored:
         if not fields:
             raise InputError(f"it has no array of numbers with both a time and a site axis. It has {_listed(arrays)}.")
     if len(fields) > 1:
-        raise InputError(f"it has several fields: {_listed(fields)}. Choose one with --variable.")
+        raise InputError(f"it has several fields: {_listed(fields)}. Choose one with {option}.")
     [field] = fields
     return field.noting(f"The variable is {field.name!r}.") if field.name else field
 

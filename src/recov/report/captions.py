@@ -9,16 +9,17 @@ ONSET = (
 FIGURES = {
     "map": (
         "Recoverability map",
-        "Each cell is the held-out share of mode k's variance predicted from modes 0 to k_cut, by the best "
-        "estimator there. A blank row is a mode with no score. Beside the map is each mode's variance.",
+        "The held-out scores, by the best estimator of each cell. A blank cell has no score. "
+        "Beside them is each mode's variance.",
     ),
     "onset": ONSET,
     "figure3_maps": (
         "Recoverability maps (Figure 3)",
-        "Each cell is the held-out share of mode k's variance predicted from modes 0 to k_cut. "
-        "A dotted line marks the cutoff past which more coordinates are observed than the attractor has "
-        "dimensions. That the true R is 1 there is a conjecture.",
+        "The held-out scores. Any dotted line marks the cutoff past which more coordinates are observed than "
+        "the attractor has dimensions. That the true R is 1 there is a conjecture.",
     ),
+    "by_cutoff": ("Against the cutoff", "The best scores of every dataset, on shared axes."),
+    "quartic": ("Local quartics", "Points are from the test block. Beside each predictor's name is its score there."),
     "paper_comparison": ("Beside the paper", "The cells of its Table 2, and the mean of the whole map."),
     "figure4_onset": (f"{ONSET[0]} (Figure 4)", ONSET[1]),
     "challenger": (
@@ -43,6 +44,7 @@ FIGURES = {
 
 TABLES = {
     "summary": ("Map summaries (Table 4)", "The highest score, the mean, and the share of cells above 0.2."),
+    "quartic": ("Local quartics", "c0 to c4 multiply the powers of the field at the same site."),
     "modes": ("Modes", "Each mode's variance, the round-off level, and its memory in snapshots."),
     "paper_comparison": ("Beside the paper", "The column published holds the paper's figures."),
     "challenger": ("Challenger check", "residual_explained is the share that the challenger removes."),
@@ -54,7 +56,7 @@ TABLES = {
     "linear_baseline": ("Linear baseline (Table 5)", "Affine least squares, on the fitting and the test block."),
     "saturation": ("Saturation", "Every refit, with its interval."),
     "decorrelation_slowest": ("Decorrelation (Table 1)", "The slowest of all modes, by each measure."),
-    "lyapunov": ("Attractor dimension", "The exponents of the exact flow sum to −N."),
+    "lyapunov": ("Attractor dimension", "For Lorenz-96, the exponents of the exact flow sum to −N."),
     "stationarity": (
         "Stationarity",
         "Between thirds: the largest relative range of a mode's power, and the total variation distance of "

@@ -1,11 +1,13 @@
 """What the maps say, in sentences generated from the tables."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import pandas as pd
 
-from recov.figures.panels import by_dataset
+from recov.figures.panels import PLAIN_LORENZ, by_dataset, question_of
+from recov.question import Question
 from recov.tables.maps import ACTIVE
 from recov.tables.scored import BEST
 
@@ -29,6 +31,24 @@ def listed(items: Iterable[str]) -> str:
 
 def best_rows(table: pd.DataFrame) -> pd.DataFrame:
     return table[table["estimator"] == BEST]
+
+
+def of_the_papers_question(tables: Tables, name: str) -> pd.DataFrame:
+    maps, table = tables["maps"], tables[name]
+    asked = (maps["observation"] == "fourier_truncation") & (maps["target"] == "fourier_mode")
+    return table[table["dataset"].isin(maps.loc[asked, "dataset"].unique())]
+
+
+def questions(tables: Tables) -> list[str]:
+    """What R is, for each question that the study asks."""
+    asked: dict[Question, list[str]] = {}
+    for title, rows in by_dataset(tables["maps"]):
+        asked.setdefault(replace(question_of(rows), sites=0), []).append(title)
+    return [
+        f"{f'For {listed(titles)}, ' * (len(asked) > 1)}R(k | k_cut) is the share of the variance of {one.aim.WORDS} "
+        f"that {one.observer.WORDS} determine at the same instant.{' It is scored whole, as k = 0.' * one.aim.WHOLE}"
+        for one, titles in asked.items()
+    ]
 
 
 def highest_scores(tables: Tables) -> Iterator[Finding]:
@@ -70,7 +90,7 @@ def against_the_paper(tables: Tables) -> Iterator[Finding]:
 def high_mode_band(tables: Tables) -> Iterator[Finding]:
     """It holds if the top third of the modes averages over 0.2, and over twice the bottom third."""
     verdicts, parts, nearly_all = {}, [], []
-    maps = best_rows(tables["maps"])
+    maps = best_rows(of_the_papers_question(tables, "maps"))
     for title, rows in by_dataset(maps[maps["dataset"].isin(best_rows(tables["summary"])["dataset"])]):
         nearest = rows.loc[rows["k_cut"] == rows["k"] - 1, "R"]
         third = max(1, len(nearest) // 3)
@@ -95,7 +115,7 @@ def onset_scale(tables: Tables) -> Iterator[Finding]:
     """It holds if two thirds of the modes that pass the lowest threshold do so near ⌈k/2⌉, and only
     loosely if the onset rises with k at under half that line's rate.
     """
-    onset = best_rows(tables["onset"]).dropna(subset="k_cut_req")
+    onset = best_rows(tables["onset"]).dropna(subset=["k_cut_req", "triad_access"])
     verdicts, parts, slopes = {}, [], []
     for title, rows in by_dataset(onset[onset["threshold"] == onset["threshold"].min()]):
         if len(rows) >= FEWEST_ONSETS:
@@ -118,6 +138,7 @@ def onset_scale(tables: Tables) -> Iterator[Finding]:
 
 def fall_with_forcing(tables: Tables) -> Iterator[Finding]:
     summary = best_rows(tables["summary"]).dropna(subset="F").sort_values("F")
+    summary = summary[summary["dataset"].str.startswith(PLAIN_LORENZ)]
     if len(summary) < 2:
         return
     falls = (summary["M"].diff().dropna() < 0).all()
@@ -133,14 +154,30 @@ def fall_with_forcing(tables: Tables) -> Iterator[Finding]:
 def attractor_dimension(tables: Tables) -> Iterator[Finding]:
     parts = [
         f"{rows['kaplan_yorke'].iloc[0]:.1f} at {title} (k_cut ≥ {rows['k_cut_conjectured'].iloc[0]})"
-        for title, rows in by_dataset(tables["lyapunov"])
+        for title, rows in by_dataset(of_the_papers_question(tables, "lyapunov"))
     ]
+    if not parts:
+        return
     yield Finding(
         "Where might the true R be 1?",
         "By conjecture, once more coordinates are observed than the attractor has dimensions.",
         f"The Kaplan–Yorke dimension is {listed(parts)}. The conjecture assumes that Fourier truncation is a "
         "typical projection, and that this dimension is the attractor's true one.",
     )
+
+
+def against_quartics(tables: Tables) -> Iterator[Finding]:
+    for title, rows in by_dataset(tables["quartic"]):
+        best, quartics = rows[rows["predictor"] == BEST], rows[rows["predictor"] != BEST]
+        if not best.empty:
+            scores = (
+                f"{row.predictor} {row.R:z.3f} ({row.R_low:z.3f} to {row.R_high:z.3f})" for row in rows.itertuples()
+            )
+            yield Finding(
+                f"Does the whole field tell more than a quartic in the local value, for {title}?",
+                "Yes." if best["R_low"].iloc[0] > quartics["R_high"].max() else "Not clearly.",
+                f"On the same test block the scores are: {listed(scores)}.",
+            )
 
 
 def _verdict(holds: Mapping[str, bool]) -> str:

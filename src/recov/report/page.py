@@ -22,6 +22,7 @@ SECTIONS = {
         (trust.cautions, "reading"),
         (findings.highest_scores, "maps"),
         (findings.against_the_paper, "paper_comparison"),
+        (findings.against_quartics, "quartic"),
         (findings.high_mode_band, "lyapunov"),
         (findings.onset_scale, "onset"),
         (findings.fall_with_forcing, "summary"),
@@ -48,6 +49,7 @@ def write_report(
     resolved = yaml.safe_dump(dict(settings), sort_keys=False, default_flow_style=None, allow_unicode=True)
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
     page = environment.from_string(Path(__file__).with_name("page.html").read_text(encoding="utf-8")).render(
+        questions=findings.questions(tables),
         sections={
             heading: [finding for write, needed in writers if needed in tables for finding in write(tables)]
             for heading, writers in SECTIONS.items()

@@ -29,7 +29,9 @@ class Reading(Section):
     site_axis: str | None = None
     slice: Annotated[str | None, BeforeValidator(_as_index)] = None
     burn_in: Whole = 0
+    given_variable: str | None = None
 
 
 class Data(Reading):
     files: Annotated[list[str], BeforeValidator(as_list), Field(min_length=1)]
+    given: Annotated[list[str], BeforeValidator(as_list)] = []

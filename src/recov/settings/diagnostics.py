@@ -20,7 +20,7 @@ class Lyapunov(Section):
 
 
 class Rff(Section):
-    estimators: SetOf[EstimatorName] = ["equivariant", "mlp"]
+    estimators: SetOf[EstimatorName] = ["dense", "equivariant", "mlp"]
     """Whose residuals to check, of those that are run."""
     rows: Annotated[Count, Field(ge=100)] = 16_000
     """How many test snapshots to use at most, spread over the block."""
@@ -41,7 +41,7 @@ class Rff(Section):
 
 
 class Sweep(Section):
-    estimator: Literal["mlp", "equivariant"]
+    estimator: Literal["mlp", "equivariant", "dense"]
     varied: Literal["snapshots", "width", "steps"]
     factors: SetOf[Positive]
     forcings: Forcings = "all"
@@ -55,7 +55,7 @@ class Sweep(Section):
 
 class Diagnostics(Section):
     cells: Cells = "representative"
-    """Where the RFF check runs and where `equivariant` is challenged. Sweeps of `mlp` use the last."""
+    """Where the RFF check runs and where `equivariant` or `dense` is challenged. Sweeps of `mlp` use the last."""
     tolerance: Share = 0.01
     """Structure remains if more than this share of a residual's variance can be explained."""
     decorrelation: Decorrelation = Decorrelation()
@@ -66,6 +66,7 @@ class Diagnostics(Section):
     """The residual check by random Fourier features (Table 2)."""
     saturation: list[Sweep] = [
         Sweep(estimator="equivariant", varied="steps", factors=[1.5]),
+        Sweep(estimator="dense", varied="steps", factors=[1.5]),
         Sweep(estimator="equivariant", varied="steps", factors=[0.25], forcings=[8]),
         Sweep(estimator="equivariant", varied="snapshots", factors=[0.03], forcings=[8]),
         Sweep(estimator="equivariant", varied="width", factors=[0.5], forcings=[8]),
@@ -73,7 +74,7 @@ class Diagnostics(Section):
         Sweep(estimator="mlp", varied="width", factors=[0.25, 0.5], forcings=[8]),
     ]
     """Figure 2. Each sweep refits with `snapshots`, `width` or `steps` multiplied by each of its factors,
-    at those of its `forcings` that are in the study. The longest `steps` fit challenges `equivariant`."""
+    at those of its `forcings` that are in the study. The longest `steps` fit challenges the map's network."""
 
 
 class Robustness(Section):

@@ -31,6 +31,15 @@ class Equivariant(Section):
     """The peak rate."""
 
 
+class Rewind(Section):
+    cutoffs: Annotated[Count, Field(le=16)] = 4
+    """How many of the highest cutoffs to serve, with one job each."""
+    particles: Annotated[Count, Field(ge=16, le=2**14)] = 128
+    """Candidate states for each snapshot. Above 128, it is rounded down to a multiple of that."""
+    levels: Annotated[Count, Field(ge=6, le=2000)] = 48
+    """Rounds of weighing and moving them, each looking further back in time."""
+
+
 class Dense(Section):
     width: Annotated[Count, Field(le=4096)] = 64
     """Units in each of its three layers."""

@@ -39,12 +39,6 @@ def _in_order(values: list[Any]) -> list[Any]:
     return sorted(set(values))
 
 
-def _admissible(cell: tuple[int, int]) -> tuple[int, int]:
-    if not 0 <= cell[1] < cell[0]:
-        raise ValueError(f"a cell is [k, k_cut] with 0 <= k_cut < k, and {list(cell)} is not")
-    return cell
-
-
 Number = Annotated[float, BeforeValidator(_as_number)]
 Positive = Annotated[Number, Field(gt=0)]
 Share = Annotated[Number, Field(gt=0, lt=1)]
@@ -57,6 +51,6 @@ SetOf = Annotated[list[Item], BeforeValidator(as_list), AfterValidator(_in_order
 WordOr = Annotated[Annotated[Word, Tag("word")] | Annotated[Item, Tag("value")], Discriminator(_word_or_value)]
 """A keyword or a value. A fault is reported against the one that was meant, not both."""
 
-Cells = WordOr[Literal["representative", "all"], SetOf[Annotated[tuple[Whole, Whole], AfterValidator(_admissible)]]]
+Cells = WordOr[Literal["representative", "all"], SetOf[tuple[Whole, Whole]]]
 Forcings = WordOr[Literal["all"], SetOf[Number]]
-EstimatorName = Literal["linear", "triad", "equivariant", "dense", "mlp"]
+EstimatorName = Literal["linear", "triad", "equivariant", "dense", "mlp", "rewind"]

@@ -27,7 +27,10 @@ def validated(model: type[Model], given: Mapping[str, Any], heading: str = "", b
 def _describe(error: Mapping[str, Any], keys: list[str]) -> str:
     known = {part for key in keys for part in key.split(".")}
     place = error["loc"]
-    label = place[1] if place[:1] == ("data",) and len(place) > 1 else None
+    if place[:1] == ("cases",) and len(place) > 1 and place[2:] != ("[key]",):
+        within = _describe({**error, "loc": place[2:]}, keys)
+        return f"cases.{place[1]}{'.' if place[2:] else ': '}{within.lstrip(': ')}"
+    label = place[1] if place[:1] in (("data",), ("cases",)) and len(place) > 1 else None
     if error["type"] in ("extra_forbidden", "invalid_key"):
         return _unknown([str(part) for part in place[:-1] if not isinstance(part, int)], str(place[-1]), label, keys)
     key = ".".join(str(part) for part in place if part in known or part == label)
@@ -54,5 +57,5 @@ def _keys(model: type[BaseModel]) -> Iterator[str]:
     for name, field in model.model_fields.items():
         yield name
         for kind in (field.annotation, *get_args(field.annotation)):
-            if isinstance(kind, type) and issubclass(kind, BaseModel):
+            if isinstance(kind, type) and issubclass(kind, BaseModel) and kind is not model:
                 yield from (f"{name}.{key}" for key in _keys(kind))

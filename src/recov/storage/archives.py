@@ -11,7 +11,8 @@ from recov.errors import StoreError
 from recov.storage.atomic import replacing
 
 FORMAT_KEY = "recov_format"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 2 names the question that blocks and predictors are for. In version 1 it is always the paper's."""
 
 
 def save(path: Path, arrays: Mapping[str, Any]) -> None:
@@ -21,12 +22,12 @@ def save(path: Path, arrays: Mapping[str, Any]) -> None:
 
 
 def load(path: Path, names: Iterable[str] | None = None) -> dict[str, Any]:
-    """Read the named arrays, or all. The zip checksums catch truncation and corruption."""
+    """Read those of the named arrays that are there, or all. The zip checksums catch truncation and corruption."""
     try:
         with path.open("rb") as file:
             stored = np.load(file, allow_pickle=False)
             require_format(path, stored.get(FORMAT_KEY) if isinstance(stored, Mapping) else None, FORMAT_VERSION)
-            return {name: stored[name] for name in names or stored if name != FORMAT_KEY}
+            return {name: stored[name] for name in names or stored if name in stored and name != FORMAT_KEY}
     except (BadZipFile, EOFError, FileNotFoundError, ValueError) as error:
         raise StoreError(f"{path} is missing or damaged. Delete its folder and run again.") from error
 
@@ -34,5 +35,5 @@ def load(path: Path, names: Iterable[str] | None = None) -> dict[str, Any]:
 def require_format(path: Path, found: Any, supported: int) -> None:
     if found is None:
         raise StoreError(f"{path} was not written by recov: it has no format version.")
-    if found != supported:
-        raise StoreError(f"{path} has format version {found} and this recov reads {supported}. Upgrade recov.")
+    if not any(found == version for version in range(1, supported + 1)):
+        raise StoreError(f"{path} has format version {found} and this recov reads up to {supported}. Upgrade recov.")

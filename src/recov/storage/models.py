@@ -6,12 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from recov.blocks import Blocks, Scaling
-from recov.cells import KINDS
 from recov.errors import StoreError
 from recov.estimators import Model
 from recov.prediction import Fitted
 from recov.scores import Failure, Scores
-from recov.storage import archives, outcomes
+from recov.storage import archives, outcomes, questions
 
 NAME = "predictor.npz"
 
@@ -20,7 +19,8 @@ def save(path: Path, fitted: Fitted) -> None:
     arrays = {f"{i}/{key}": array for i, (_, model) in enumerate(fitted.models) for key, array in model.items()}
     choice = np.array([(*cell, index) for cell, index in fitted.choice.items()], int).reshape(-1, 3)
     names = np.array([name for name, _ in fitted.models], str)
-    archives.save(path, {**KINDS, "estimators": names, "choice": choice, **vars(fitted.scaling), **arrays})
+    about = questions.as_arrays(fitted.question)
+    archives.save(path, {**about, "estimators": names, "choice": choice, **vars(fitted.scaling), **arrays})
 
 
 def load_predictor(path: str | os.PathLike) -> Fitted:
@@ -36,7 +36,8 @@ def load_predictor(path: str | os.PathLike) -> Fitted:
         for i, name in enumerate(arrays["estimators"].tolist())
     ]
     choice = {(k, k_cut): index for k, k_cut, index in arrays["choice"].tolist()}
-    return Fitted(Scaling(arrays["mean"], arrays["scale"]), models, choice)
+    question = questions.from_arrays(arrays, len(arrays["mean"]))
+    return Fitted(question, Scaling(arrays["mean"], arrays["scale"]), models, choice)
 
 
 def save_fit(
@@ -46,5 +47,5 @@ def save_fit(
     (folder / NAME).unlink(missing_ok=True)
     if blocks is not None and model is not None and outcome is not None:
         cells = [(k, k_cut) for k, k_cut in outcome.cells.tolist()]
-        save(folder / NAME, Fitted(blocks.scaling, [(name, model)], dict.fromkeys(cells, 0)))
+        save(folder / NAME, Fitted.of(blocks, [(name, model)], dict.fromkeys(cells, 0)))
     outcomes.save(folder / outcomes.NAME, outcome)

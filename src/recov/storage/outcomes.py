@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from recov.cells import KINDS
 from recov.scores import Failure, Scores
 from recov.storage import archives
 
@@ -11,7 +10,7 @@ NAME = "scores.npz"
 
 def save(path: Path, outcome: Scores | Failure | None) -> None:
     """None stands for a fit that did not apply."""
-    archives.save(path, KINDS | (outcome._asdict() if outcome else {}))
+    archives.save(path, outcome._asdict() if outcome else {})
 
 
 def load(path: Path) -> Scores | Failure | None:

@@ -8,7 +8,8 @@ import numpy as np
 
 from recov.progress import UNWATCHED, Monitor, run_resumable
 from recov.storage import trajectories
-from recov.systems.integration import System, advance, last_state, sample
+from recov.systems.base import System
+from recov.systems.integration import advance, last_state, sample
 
 VALUES_IN_MEMORY = 2**23
 FEWEST_SEGMENTS = 8
@@ -27,7 +28,7 @@ def simulate(
     monitor: Monitor = UNWATCHED,
 ) -> None:
     """Write `length` snapshots of each member to `path`, which appears only once it is whole."""
-    sites, members = start.shape
+    sites, members = system.sites, start.shape[1]
     longest = max(1, min(VALUES_IN_MEMORY // start.size, trajectories.VALUES_IN_CHUNK // sites))
     segment = -(-length // max(FEWEST_SEGMENTS, -(-length // longest)))
     draft = path.with_name(f"{path.name}.partial")
@@ -39,10 +40,11 @@ def simulate(
     def extend(state: np.ndarray, first: int, stop: int) -> np.ndarray:
         if first == 0:
             shape, interval = (members, length, sites), stride * system.time_step
-            trajectories.create(draft, shape, segment=segment, interval=interval, attributes=attributes)
+            names = system.recorded(state.T)
+            trajectories.create(draft, names, shape, segment=segment, interval=interval, attributes=attributes)
             state = advance(system, state, burn_in)
         snapshots = sample(system, state, count=segment, stride=stride)[:, : stop - first]
-        trajectories.write(draft, first, snapshots)
+        trajectories.write(draft, first, system.recorded(snapshots))
         return last_state(snapshots)
 
     run_resumable(extend, start, total=length, stride=segment, phase=PHASE, monitor=monitor)

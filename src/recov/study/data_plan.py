@@ -19,11 +19,15 @@ class DataPlan:
         records, fits = [], []
         for label, data in sorted(settings.data.items()):
             files = [Path(name).expanduser() for name in data.files]
-            if absent := [path.resolve() for path in files if not path.exists()]:
-                raise InputError(f"data.{label}.files: there is no {absent[0]}")
+            given = [Path(name).expanduser() for name in data.given]
+            if absent := [path for path in files + given if not path.exists()]:
+                raise InputError(
+                    f"data.{label}.{'files' if absent[0] in files else 'given'}: there is no {absent[0].resolve()}"
+                )
             about = {"dataset": label, "F": None}
-            source = {"files": list(map(str, files)), "options": data.model_dump(exclude={"files"})}
-            own = about | source | {"content": content_fingerprint(files)}
+            source = {"files": list(map(str, files)), "given": list(map(str, given)), "asked": settings.asked}
+            options = data.model_dump(exclude={"files", "given"})
+            own = about | source | {"options": options, "content": content_fingerprint(files + given)}
             records.append(planner.add("read_data", label, own, needs=Needs(READING_MB, READING_MINUTES)))
             fits += [planner.sized_fit(settings, records[-1], fit) for fit in settings.fits_of_data()]
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from recov.scores import Failure, Scores
 from recov.storage import archives, outcomes
 from recov.storage.results import Results
@@ -27,8 +29,7 @@ def record(folder: Path) -> dict[str, Any]:
 
 
 def dataset(folder: Path) -> Dataset:
-    settings = record(folder)["settings"]
-    return Dataset(settings["dataset"], settings["F"])
+    return _dataset(record(folder)["settings"])
 
 
 def measured(folders: Sequence[Path]) -> dict[Dataset, dict[str, Any]]:
@@ -37,17 +38,20 @@ def measured(folders: Sequence[Path]) -> dict[Dataset, dict[str, Any]]:
 
 
 def fits(folders: Sequence[Path]) -> list[Fit]:
-    """Those that applied."""
-    found = {folder: outcomes.load(folder / outcomes.NAME) for folder in set(folders)}
-    return [
-        Fit(dataset(folder), record(folder)["settings"]["estimator"], outcome)
-        for folder in folders
-        if (outcome := found[folder])
-    ]
+    """One for each folder. A fit that did not apply has no cells."""
+    found = {}
+    for folder in set(folders):
+        settings, outcome = record(folder)["settings"], outcomes.load(folder / outcomes.NAME)
+        found[folder] = Fit(_dataset(settings), settings["estimator"], outcome or Failure(np.empty((0, 2), int), ""))
+    return [found[folder] for folder in folders]
 
 
 def by_dataset(folders: Sequence[Path]) -> dict[Dataset, list[tuple[str, Scores | Failure]]]:
-    grouped: dict[Dataset, list[tuple[str, Scores | Failure]]] = {dataset(folder): [] for folder in folders}
+    grouped: dict[Dataset, list[tuple[str, Scores | Failure]]] = {}
     for fit in fits(folders):
-        grouped[fit.dataset].append((fit.estimator, fit.outcome))
+        grouped.setdefault(fit.dataset, []).append((fit.estimator, fit.outcome))
     return grouped
+
+
+def _dataset(settings: dict[str, Any]) -> Dataset:
+    return Dataset(settings["dataset"], settings["F"])

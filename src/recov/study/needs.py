@@ -17,7 +17,7 @@ SITE_STEPS_A_SECOND, VALUES_A_SECOND = 2e7, 2e6
 def simulation(settings: Settings) -> Needs:
     run = settings.simulation
     steps = run.members * (run.burn_in + run.length * run.stride)
-    return _needs(settings, 0, steps * run.sites / SITE_STEPS_A_SECOND)
+    return _needs(settings, 0, steps * _seconds_a_step(settings))
 
 
 def reading(settings: Settings) -> Needs:
@@ -26,9 +26,10 @@ def reading(settings: Settings) -> Needs:
     return _needs(settings, 4 * _block_values(settings), values / VALUES_A_SECOND)
 
 
-def raw_steps(settings: Settings, duration: float, vectors: int = 1) -> Needs:
+def raw_steps(settings: Settings, duration: float, *, with_tangents: bool) -> Needs:
     run = settings.simulation
-    return _needs(settings, 2**29, 10 * vectors * duration / run.time_step * run.sites / SITE_STEPS_A_SECOND)
+    vectors = settings.system_parameters.variables(run.sites) if with_tangents else 1
+    return _needs(settings, 2**29, 10 * vectors * duration / run.time_step * _seconds_a_step(settings))
 
 
 def fit(settings: Settings, estimator: str, *, on_gpu: bool) -> Needs:
@@ -44,6 +45,11 @@ def fit(settings: Settings, estimator: str, *, on_gpu: bool) -> Needs:
         a_row = net.layers * sites * (4 * net.width * (3 * net.width + 16) + 6 * sites)
         flops = a_row * (3 * steps * net.batch_size + sites // 2 * (blocks.validation + blocks.test))
         memory += 100 * net.batch_size * sites * net.width * net.layers
+    elif estimator == "dense":
+        dense, question = settings.dense, settings.question
+        steps = dense.steps
+        rows = 3 * steps * dense.batch_size + len(question.cutoffs) * (blocks.validation + blocks.test)
+        flops = 12 * rows * (dense.width + question.width) ** 2
     else:
         terms = sites + settings.triad.cubic_terms * (estimator == "triad")
         flops = 4 * terms**2 * _block_values(settings) // (sites if estimator == "linear" else 2)
@@ -55,9 +61,18 @@ def fit(settings: Settings, estimator: str, *, on_gpu: bool) -> Needs:
 def fit_of_data(settings: Settings, estimator: str, *, on_gpu: bool) -> Needs:
     """A record's blocks are never larger than the default study's, and a wide field costs a few times more."""
     default = Settings()
-    sized = settings.model_copy(update={"simulation": default.simulation, "blocks": default.blocks})
-    needs = fit(sized, "equivariant" if estimator == "dense" else estimator, on_gpu=on_gpu)
-    return needs._replace(minutes=4 * needs.minutes, memory_mb=needs.memory_mb + 2000)
+    sized = default.model_copy(
+        update={name: getattr(settings, name) for name in (estimator, "threads", "device", "checkpoint_seconds")}
+    )
+    needs = fit(sized, estimator, on_gpu=on_gpu)
+    return needs._replace(minutes=4 * needs.minutes, memory_mb=needs.memory_mb + 3000)
+
+
+def rewind(settings: Settings) -> Needs:
+    """It runs on the CPU, and a level rewinds each particle by about 25 steps."""
+    rows = 1000 + settings.blocks.validation + settings.blocks.test
+    steps = 25 * rows * settings.rewind.particles * settings.rewind.levels
+    return _needs(settings, 8 * _block_values(settings), steps * _seconds_a_step(settings) / 5)
 
 
 def rff(settings: Settings, cells: int, *, on_gpu: bool) -> Needs:
@@ -71,7 +86,14 @@ def rff(settings: Settings, cells: int, *, on_gpu: bool) -> Needs:
 
 
 def _block_values(settings: Settings) -> int:
-    return sum(settings.blocks.model_dump().values()) * settings.simulation.sites
+    return sum(settings.blocks.model_dump().values()) * settings.question.width
+
+
+def _seconds_a_step(settings: Settings) -> float:
+    """Of one member. A user's function may cost more, and a job that runs out resumes with more time."""
+    variables = settings.system_parameters.variables(settings.simulation.sites)
+    by_matrices = 30 * variables**2 / CPU_FLOPS * (settings.system == "kuramoto_sivashinsky")
+    return variables / SITE_STEPS_A_SECOND + by_matrices
 
 
 def _needs(settings: Settings, memory: float, seconds: float) -> Needs:

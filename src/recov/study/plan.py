@@ -4,9 +4,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from recov.cells import Cell
+from recov.question import Question
 from recov.settings.study import NETWORKS, Settings
+from recov.settings.systems import TwoScale
+from recov.study.case import Case, cases_of
 from recov.study.planner import Planner
 from recov.study.tasks import Task
+from recov.suitability import network_for
+
+PAPERS_QUESTION = Question(40)
 
 
 class MainFit(NamedTuple):
@@ -14,7 +20,7 @@ class MainFit(NamedTuple):
 
     task: Task
     blocks: Task
-    forcing: float
+    case: Case
     estimator: str
     cells: list[Cell] | None
 
@@ -26,116 +32,139 @@ class Plan:
     def __init__(self, settings: Settings, scripts: Path, *, on_gpu: bool = False) -> None:
         self._settings = settings
         self._planner = Planner(scripts, on_gpu=on_gpu)
-        self._checked_cells = settings.cells(settings.diagnostics.cells)
+        self._cases = cases_of(settings)
+        self._checked = {case.label: case.study.cells(case.study.diagnostics.cells) for case in self._cases}
         self._bootstrap = {"bootstrap": settings.bootstrap}
-        self._fits = [fit for forcing in settings.forcings for fit in self._main_fits(forcing)]
+        self._blocks = {case.label: self._planner.blocks(case) for case in self._cases}
+        self._fits = [fit for case in self._cases for fit in self._main_fits(case)]
 
         maps = self._maps()
         diagnostics = self._diagnostics(maps[0])
-        self.targets = {
-            "maps": maps,
-            "all": [
-                *maps,
-                *diagnostics,
-                self._planner.report(settings, maps + diagnostics, [f.task for f in self._fits]),
-            ],
-            "robustness": [self._robustness()],
-        }
+        report = self._planner.report(settings, maps + diagnostics, [fit.task for fit in self._fits])
+        self.targets = {"maps": maps, "all": [*maps, *diagnostics, report], "robustness": [self._robustness()]}
         """The published tasks of each target."""
         self.tasks = self._planner.tasks
         """Every task, by the name of its folder."""
 
-    def _main_fits(self, forcing: float) -> list[MainFit]:
-        study, fits = self._settings, []
-        blocks = self._planner.blocks(study, forcing)
-        for name in study.estimators_of_system():
+    def _main_fits(self, case: Case) -> list[MainFit]:
+        study, blocks, fits = case.study, self._blocks[case.label], []
+        names = study.estimators_of_system()
+        for name in (name for name in names if name != "rewind"):
             for cells in [[cell] for cell in study.cells(study.mlp.cells)] if name == "mlp" else [None]:
-                task = self._planner.fit(name, study, blocks, name, cells)
-                fits.append(MainFit(task, blocks, forcing, name, cells))
+                fits.append(MainFit(self._planner.fit(name, case, blocks, name, cells), blocks, case, name, cells))
+        if "rewind" in names:
+            [base] = [fit.task for fit in fits if fit.estimator == "equivariant"]
+            for k_cut in study.question.cutoffs[-study.rewind.cutoffs :]:
+                cells = study.question.cells([k_cut])
+                fits.append(MainFit(self._planner.rewind(case, blocks, base, cells), blocks, case, "rewind", cells))
         return fits
 
     def _maps(self) -> list[Task]:
-        study = self._settings
         decorrelation, lyapunov = (
-            [self._planner.raw_run(rule, study, forcing) for forcing in study.forcings]
-            for rule in ("decorrelation", "lyapunov")
+            [self._planner.raw_run(rule, case) for case in self._cases] for rule in ("decorrelation", "lyapunov")
         )
-        own = self._bootstrap | {"thresholds": study.onset_thresholds, "sites": study.simulation.sites}
-        tables = self._publish("map_tables", own, fits=[fit.task for fit in self._fits])
+        own = self._bootstrap | {"thresholds": self._settings.onset_thresholds}
+        fits, blocks = [fit.task for fit in self._fits], list(self._blocks.values())
+        tables = self._publish("map_tables", own, fits=fits, blocks=blocks)
         dynamics = self._publish("dynamics", {}, decorrelation=decorrelation, lyapunov=lyapunov)
-        figures = self._publish("map_figures", {}, extras=["tables/published.csv"], tables=[tables, dynamics])
+        comparable = [
+            case.label
+            for case in self._cases
+            if (case.study.system, case.study.question) == ("lorenz96", PAPERS_QUESTION)
+        ]
+        figures = self._publish(
+            "map_figures", {"comparable": comparable}, extras=["tables/published.csv"], tables=[tables, dynamics]
+        )
         return [tables, dynamics, figures]
 
     def _diagnostics(self, map_tables: Task) -> list[Task]:
-        study, planner, cells = self._settings, self._planner, self._checked_cells
-        thirds = [planner.stationarity(study, forcing) for forcing in study.forcings]
+        planner, cells = self._planner, {"cells": self._checked}
+        thirds = [planner.stationarity(case) for case in self._cases]
         checks = [
-            planner.rff(study, fit.task, fit.blocks, fit.among(cells))
-            for fit in self._of(*study.diagnostics.rff.estimators)
-            if fit.among(cells)
+            planner.rff(fit.case.study, fit.task, fit.blocks, self._checked_of(fit))
+            for fit in self._fits
+            if fit.estimator in fit.case.study.diagnostics.rff.estimators and self._checked_of(fit)
         ]
-        tolerance = {"tolerance": study.diagnostics.tolerance}
+        tolerance = {"tolerance": self._settings.diagnostics.tolerance}
         points, swept = self._sweeps()
         tasks = [
             self._publish("thirds", {}, stationarity=thirds),
             self._publish("rff_tables", tolerance, checks=checks),
-            self._publish("saturation", self._bootstrap | {"points": points, "cells": cells}, fits=swept),
+            self._publish("saturation", self._bootstrap | {"points": points} | cells, fits=swept),
             self._challenger(self._bootstrap | tolerance, points, swept),
         ]
         if linear := [fit.task for fit in self._of("linear")]:
-            tasks.append(self._publish("linear_baseline", {"cells": cells}, fits=linear, tables=[map_tables]))
-        if shares := [planner.attribution(study, fit.task, fit.blocks) for fit in self._of("triad")]:
+            tasks.append(self._publish("linear_baseline", cells, fits=linear, tables=[map_tables]))
+        if shares := [planner.attribution(fit.case.study, fit.task, fit.blocks) for fit in self._of("triad")]:
             tasks.append(self._publish("triads", {}, attribution=shares, tables=[map_tables]))
+        if closures := [
+            c for c in self._cases if (c.study.observation, c.study.target) == ("fourier_truncation", "given")
+        ]:
+            own = self._bootstrap | {"with_wilks": list(map(_is_wilks_system, closures))}
+            blocks = [self._blocks[case.label] for case in closures]
+            tasks.append(self._publish("quartic", own, blocks=blocks, tables=[map_tables]))
         return tasks
 
     def _sweeps(self) -> tuple[list[tuple[str, int]], list[Task]]:
         """What each saturation fit varies and to what value, and the fits. The study's own is one point."""
-        study, found = self._settings, {}
-        for sweep in study.diagnostics.saturation:
-            cells = self._checked_cells[-1:] if sweep.estimator == "mlp" else self._checked_cells
-            for main in self._of(sweep.estimator):
-                if not main.among(cells) or not (sweep.forcings == "all" or main.forcing in sweep.forcings):
+        found = {}
+        for main in self._of(*NETWORKS):
+            case, study = main.case, main.case.study
+            cells = self._checked[case.label][-1:] if main.estimator == "mlp" else self._checked[case.label]
+            for sweep in study.diagnostics.saturation if main.among(cells) else ():
+                if sweep.estimator != main.estimator or not (sweep.forcings == "all" or case.forcing in sweep.forcings):
                     continue
                 for factor in [1, *sweep.factors]:
                     value, varied = study.swept(sweep, factor)
-                    task = main.task
+                    task, other = main.task, case._replace(study=varied)
                     if varied != study:
-                        blocks = self._planner.blocks(varied, main.forcing)
-                        task = self._planner.fit("sweep", varied, blocks, main.estimator, cells)
-                    found[main.forcing, main.estimator, sweep.varied, value] = task
+                        task = self._planner.fit("sweep", other, self._planner.blocks(other), main.estimator, cells)
+                    found[list(self._checked).index(case.label), main.estimator, sweep.varied, value] = task
         return [point[2:] for point in sorted(found)], [found[point] for point in sorted(found)]
 
     def _challenger(self, own: dict[str, Any], points: list[tuple[str, int]], swept: list[Task]) -> Task:
-        """`equivariant` challenges `mlp`, and is challenged by its own longest fit."""
+        """The map's network challenges `mlp`, and is challenged by its own longest fit and by `rewind`."""
         contests = []
-        for main in self._of("equivariant"):
-            contests += [(fit.task, main.task, "equivariant") for fit in self._of("mlp") if fit.forcing == main.forcing]
+        for main in self._of("equivariant", "dense"):
+            name, label = main.estimator, main.case.label
+            if name != network_for(main.case.study.question):
+                continue
+            contests += [(fit.task, main.task, name) for fit in self._of("mlp") if fit.case.label == label]
             longer = [
-                (task, f"equivariant at {steps} steps")
+                (task, f"{name} at {steps} steps")
                 for (varied, steps), task in zip(points, swept, strict=True)
-                if (task.settings["F"], task.settings["estimator"], varied) == (main.forcing, "equivariant", "steps")
-                and steps > self._settings.equivariant.steps
+                if (task.settings["dataset"], task.settings["estimator"], varied) == (label, name, "steps")
+                and steps > getattr(main.case.study, name).steps
             ]
             contests += [(main.task, *rival) for rival in longer[-1:]]
+            contests += [(main.task, fit.task, "rewind") for fit in self._of("rewind") if fit.case.label == label]
         held, rivals, names = ([contest[i] for contest in contests] for i in range(3))
         return self._publish("challenger", own | {"names": names}, held=held, rivals=rivals)
 
     def _robustness(self) -> Task:
-        study, planner = self._settings, self._planner
-        run = study.simulation
-        finer = {"time_step": run.time_step / 2, "stride": 2 * run.stride, "burn_in": 2 * run.burn_in}
-        halved = study.model_copy(update={"simulation": run.model_copy(update=finer)})
-        seeds = range(study.seed + 1, study.seed + 1 + study.robustness.extra_seeds)
-        reseeded = [study.model_copy(update={"seed": seed}) for seed in seeds]
-        fits = []
-        for main in self._of(*NETWORKS):
-            if main.among(self._checked_cells):
-                cases = [*((other, main.blocks) for other in reseeded), (study, planner.blocks(halved, main.forcing))]
-                fits += [main.task, *(planner.fit("refit", *case, main.estimator, main.cells) for case in cases)]
-        return self._publish("robustness_table", self._bootstrap | {"group": len(seeds) + 2}, fits=fits)
+        extra, planner, fits = self._settings.robustness.extra_seeds, self._planner, []
+        for main in filter(self._checked_of, self._of(*NETWORKS)):
+            case, study, run = main.case, main.case.study, main.case.study.simulation
+            finer = {"time_step": run.time_step / 2, "stride": 2 * run.stride, "burn_in": 2 * run.burn_in}
+            halved = case._replace(study=study.model_copy(update={"simulation": run.model_copy(update=finer)}))
+            reseeded = [
+                case._replace(study=study.model_copy(update={"seed": study.seed + i + 1})) for i in range(extra)
+            ]
+            variants = [*((other, main.blocks) for other in reseeded), (case, planner.blocks(halved))]
+            fits += [main.task, *(planner.fit("refit", *variant, main.estimator, main.cells) for variant in variants)]
+        return self._publish("robustness_table", self._bootstrap | {"group": extra + 2}, fits=fits)
 
     def _of(self, *estimators: str) -> list[MainFit]:
         return [fit for fit in self._fits if fit.estimator in estimators]
 
+    def _checked_of(self, fit: MainFit) -> list[Cell]:
+        return fit.among(self._checked[fit.case.label])
+
     def _publish(self, rule: str, settings: dict[str, Any], **options: Any) -> Task:
         return self._planner.publish(rule, self._settings, settings, **options)
+
+
+def _is_wilks_system(case: Case) -> bool:
+    """Those are the two-scale system's defaults."""
+    own, usual = case.study.system_keywords(case.forcing), TwoScale()
+    return own["name"] == "two_scale" and own == own | usual.model_dump() | {"sites": usual.sites()}

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from recov.cells import KINDS, Cell
+from recov.cells import Cell
 from recov.settings.study import Settings
 from recov.study import needs
+from recov.study.case import Case
 from recov.study.fingerprint import digest, source_fingerprint
 from recov.study.tasks import PUBLISHED, Needs, Task
 
@@ -46,27 +47,49 @@ class Planner:
         """A task whose outputs have fixed names."""
         return self.add(rule, PUBLISHED, settings | {"dpi": study.figures.dpi}, **options)
 
-    def trajectory(self, study: Settings, forcing: float) -> Task:
-        run = study.simulation
-        settings = _system(study, forcing) | {"length": run.length, "members": run.members, "start": run.start}
-        return self.add("simulate", _label(forcing), settings, needs=needs.simulation(study))
+    def trajectory(self, case: Case) -> Task:
+        run = case.study.simulation
+        settings = _integration(case) | {"length": run.length, "members": run.members, "start": run.start}
+        return self.add("simulate", case.label, settings, extras=case.module, needs=needs.simulation(case.study))
 
-    def blocks(self, study: Settings, forcing: float) -> Task:
-        settings = _about(forcing) | {"blocks": study.blocks.model_dump()}
-        trajectory = [self.trajectory(study, forcing)]
-        return self.add("blocks", _label(forcing), settings, needs=needs.reading(study), trajectory=trajectory)
+    def blocks(self, case: Case) -> Task:
+        study = case.study
+        by_system = study.question.aim.NEEDS == "tendency"
+        settings = case.about | {"blocks": study.blocks.model_dump(), "asked": study.asked}
+        return self.add(
+            "blocks",
+            case.label,
+            settings | case.system if by_system else settings,
+            extras=case.module * by_system,
+            needs=needs.reading(study),
+            trajectory=[self.trajectory(case)],
+        )
 
-    def fit(self, rule: str, study: Settings, blocks: Task, estimator: str, cells: list[Cell] | None) -> Task:
+    def fit(self, rule: str, case: Case, blocks: Task, estimator: str, cells: list[Cell] | None) -> Task:
         """`cells` are those to score; None stands for the whole map."""
         one_cell = "_{}_{}".format(*cells[0]) if cells and len(cells) == 1 else ""
         return self.add(
             rule,
-            blocks.name + one_cell,
-            _inherited(blocks) | KINDS | {"estimator": estimator, "options": study.options(estimator), "cells": cells},
+            case.label + one_cell,
+            case.about | {"estimator": estimator, "options": case.study.options(estimator), "cells": cells},
             script="fit",
             extras=[f"estimators/{estimator}.py"],
-            needs=needs.fit(study, estimator, on_gpu=self._on_gpu),
+            needs=needs.fit(case.study, estimator, on_gpu=self._on_gpu),
             blocks=[blocks],
+        )
+
+    def rewind(self, case: Case, blocks: Task, base: Task, cells: list[Cell]) -> Task:
+        """For the cells of one cutoff."""
+        study = case.study
+        options = study.options("rewind") | {"forcing": case.forcing, "time_step": study.simulation.time_step}
+        return self.add(
+            "rewind",
+            f"{case.label}_{cells[0][1]}",
+            case.about | {"estimator": "rewind", "options": options, "cells": cells},
+            extras=["estimators/rewind.py"],
+            needs=needs.rewind(study),
+            blocks=[blocks],
+            base=[base],
         )
 
     def sized_fit(self, study: Settings, record: Task, fit: dict[str, Any]) -> Task:
@@ -75,7 +98,7 @@ class Planner:
         return self.add(
             name,
             record.name,
-            _inherited(record) | KINDS | {"estimator": name, "fit": fit},
+            _inherited(record) | {"estimator": name, "fit": fit},
             script="fit_data",
             extras=[f"estimators/{name}.py"],
             needs=needs.fit_of_data(study, name, on_gpu=self._on_gpu),
@@ -93,35 +116,25 @@ class Planner:
         settings = _inherited(fit) | own | {"options": options}
         return self.add("rff", fit.name, settings, extras=fit.extras, needs=required, fit=[fit], blocks=[blocks])
 
-    def stationarity(self, study: Settings, forcing: float) -> Task:
-        about, trajectory = _about(forcing), [self.trajectory(study, forcing)]
-        return self.add("stationarity", about["dataset"], about, needs=needs.reading(study), trajectory=trajectory)
+    def stationarity(self, case: Case) -> Task:
+        trajectory = [self.trajectory(case)]
+        return self.add("stationarity", case.label, case.about, needs=needs.reading(case.study), trajectory=trajectory)
 
-    def raw_run(self, rule: str, study: Settings, forcing: float) -> Task:
+    def raw_run(self, rule: str, case: Case) -> Task:
         """`decorrelation` or `lyapunov`, which integrate for themselves."""
-        own = getattr(study.diagnostics, rule)
-        required = needs.raw_steps(study, own.duration, study.simulation.sites if rule == "lyapunov" else 1)
-        settings = _system(study, forcing) | own.model_dump()
-        return self.add(rule, settings["dataset"], settings, needs=required)
+        own = getattr(case.study.diagnostics, rule)
+        required = needs.raw_steps(case.study, own.duration, with_tangents=rule == "lyapunov")
+        return self.add(rule, case.label, _integration(case) | own.model_dump(), extras=case.module, needs=required)
 
     def attribution(self, study: Settings, fit: Task, blocks: Task) -> Task:
         required = needs.fit(study, "triad", on_gpu=False)
         return self.add("attribution", fit.name, _inherited(fit), needs=required, fit=[fit], blocks=[blocks])
 
 
-def _label(forcing: float) -> str:
-    return f"lorenz96_F{forcing!r}".removesuffix(".0")
-
-
-def _about(forcing: float) -> dict[str, Any]:
-    return {"dataset": _label(forcing), "F": forcing}
-
-
 def _inherited(task: Task) -> dict[str, Any]:
     return {name: task.settings[name] for name in ("dataset", "F")}
 
 
-def _system(study: Settings, forcing: float) -> dict[str, Any]:
-    run = study.simulation
-    system = {"sites": run.sites, "forcing": forcing, "time_step": run.time_step}
-    return _about(forcing) | {"system": system, "stride": run.stride, "burn_in": run.burn_in, "seed": study.seed}
+def _integration(case: Case) -> dict[str, Any]:
+    run = case.study.simulation
+    return case.about | case.system | {"stride": run.stride, "burn_in": run.burn_in, "seed": case.study.seed}

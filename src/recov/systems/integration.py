@@ -1,30 +1,19 @@
 """Advance any system in float64 and sample its trajectory."""
 
 from functools import partial
-from typing import Protocol
 
 import jax
 import numpy as np
 
 from recov.compilation import WIDEST_VECTORS
+from recov.systems.base import System
 
 MEMBERS_AT_ONCE = 64
 """Members advanced together: few enough that a step's stages stay in a core's cache."""
 
 
-class System(Protocol):
-    """A hashable description of a time-stepping scheme on (sites, members) states."""
-
-    @property
-    def time_step(self) -> float: ...
-
-    def step(self, x: jax.Array) -> jax.Array: ...
-
-    def require_finite(self, states: np.ndarray | jax.Array) -> None: ...
-
-
 def sample(system: System, state: np.ndarray, *, count: int, stride: int) -> np.ndarray:
-    """(sites, members) -> (members, count, sites): the state after every `stride` steps."""
+    """(variables, members) -> (members, count, variables): the state after every `stride` steps."""
     groups = np.array_split(state, -(-state.shape[1] // MEMBERS_AT_ONCE), axis=1)
     with jax.enable_x64(True):
         runs = [np.asarray(_scan(system, group, count, stride)).transpose(2, 0, 1) for group in groups]
@@ -34,12 +23,12 @@ def sample(system: System, state: np.ndarray, *, count: int, stride: int) -> np.
 
 
 def last_state(snapshots: np.ndarray) -> np.ndarray:
-    """The (sites, members) state from which `sample` continues these snapshots."""
+    """The (variables, members) state from which `sample` continues these snapshots."""
     return snapshots[:, -1].T
 
 
 def advance(system: System, state: np.ndarray, steps: int) -> np.ndarray:
-    """The (sites, members) state `steps` steps later."""
+    """The (variables, members) state `steps` steps later."""
     return last_state(sample(system, state, count=1, stride=steps))
 
 

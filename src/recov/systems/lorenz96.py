@@ -1,8 +1,4 @@
-"""The Lorenz-96 system (Eq. 11) and its RK4 step.
-
-States are (sites, members): with sites first, a neighbour is a contiguous slice and the
-arithmetic vectorises over members.
-"""
+"""The Lorenz-96 system (Eq. 11) and its RK4 step."""
 
 from dataclasses import dataclass
 
@@ -10,14 +6,18 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from recov.errors import BlowUpError
+from recov.systems.base import System
 
 
 @dataclass(frozen=True)
-class Lorenz96:
+class Lorenz96(System):
     sites: int
     forcing: float
     time_step: float
+
+    @property
+    def title(self) -> str:
+        return f"Lorenz-96 at F = {self.forcing:g}"
 
     def tendency(self, x: jax.Array) -> jax.Array:
         """dx/dt at every site."""
@@ -37,18 +37,10 @@ class Lorenz96:
     def start(self, kind: str, members: int, seed: int) -> np.ndarray:
         """`random`: independent N(0, 1) values. `paper`: x = F with x₁ raised by 0.01 (Eq. 13)."""
         if kind == "random":
-            return np.random.default_rng(seed).normal(size=(members, self.sites)).T
+            return super().start(kind, members, seed)
         x = np.full((self.sites, members), float(self.forcing))
         x[0] += 0.01
         return x
-
-    def require_finite(self, states: np.ndarray | jax.Array) -> None:
-        if not np.isfinite(states).all():
-            raise BlowUpError(
-                f"Lorenz-96 blew up at F = {self.forcing:g} with a time step of {self.time_step:g}. "
-                "Halve simulation.time_step and double simulation.stride and simulation.burn_in, "
-                "which keeps the sampling interval."
-            )
 
     def _interior_tendency(self, x: jax.Array) -> jax.Array:
         """Eq. 11 at all rows but the first two and the last."""
@@ -59,3 +51,6 @@ def _with_halo(x: jax.Array, left: int, right: int) -> jax.Array:
     """Extend periodically along the sites, also where the halo is wider than the ring."""
     ring = jnp.concatenate([x] * -(-left // len(x)))
     return jnp.concatenate([ring[-left:], x, ring[:right]])
+
+
+SYSTEM = Lorenz96

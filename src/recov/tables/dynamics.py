@@ -20,7 +20,7 @@ def stationarity(measured: Measured) -> pd.DataFrame:
     for dataset, thirds in measured.items():
         power, mass = thirds["power"], thirds["density"] * np.diff(thirds["edges"])
         distance = np.abs(mass[:, None] - mass).sum(axis=-1).max() / 2
-        rows.append((*dataset, np.max(np.ptp(power, axis=0) / power.mean(axis=0)), distance))
+        rows.append((*dataset, np.nanmax(np.ptp(power, axis=0) / power.mean(axis=0)), distance))
     return table("power_range density_distance", rows)
 
 

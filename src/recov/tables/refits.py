@@ -11,32 +11,32 @@ from recov.scores import Failure, Scores
 from recov.tables import Dataset, table
 
 Outcome = Scores | Failure
+Checked = Mapping[str, list[list[int]]]
+"""The cells that the diagnostics look at, by the dataset's label."""
 
 
 def saturation(
-    points: Iterable[tuple[Dataset, str, str, int, Outcome]], cells: Sequence[Cell], bootstrap: Bootstrap
+    points: Iterable[tuple[Dataset, str, str, int, Outcome]], cells: Checked, bootstrap: Bootstrap
 ) -> pd.DataFrame:
     """Each point is a dataset, an estimator, what was varied, its value, and the fit there."""
     rows = [
         (*dataset, name, *cell, varied, value, *numbers)
         for dataset, name, varied, value, outcome in points
         for cell, numbers in _by_cell(outcome, bootstrap).items()
-        if cell in cells
+        if list(cell) in cells[dataset.label]
     ]
     return table("estimator k k_cut varied value R R_low R_high", rows)
 
 
-def linear_baseline(
-    maps: pd.DataFrame, calibration: Mapping[Dataset, np.ndarray], cells: Sequence[Cell]
-) -> pd.DataFrame:
+def linear_baseline(maps: pd.DataFrame, calibration: Mapping[Dataset, np.ndarray], cells: Checked) -> pd.DataFrame:
     """Table 5, at `cells` and wherever `mlp` was fitted. `calibration` is indexed by k and k_cut."""
     scores = maps.set_index(["dataset", "estimator", "k", "k_cut"])["R"].to_dict()
     rows = []
     for dataset, fitted in calibration.items():
         with_mlp = {key[2:] for key in scores if key[:2] == (dataset.label, "mlp")}
-        for cell in sorted({*cells, *with_mlp}):
+        for cell in sorted({*map(tuple, cells[dataset.label]), *with_mlp}):
             linear, mlp = (scores.get((dataset.label, name, *cell), np.nan) for name in ("linear", "mlp"))
-            rows.append((*dataset, *cell, fitted[cell], linear, mlp, mlp - linear))
+            rows.append((*dataset, *cell, np.nan if np.isnan(linear) else fitted[cell], linear, mlp, mlp - linear))
     return table("k k_cut R_linear_calibration R_linear_test R_mlp gap", rows)
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from recov.cells import Cell
+from recov.question import Question
 from recov.scores import Failure, Scores
 from recov.tables import Dataset
 
@@ -16,6 +17,7 @@ BEST = "best"
 @dataclass(frozen=True)
 class Scored:
     dataset: Dataset
+    question: Question
     cells: Sequence[Cell]
     """Those of a complete map."""
     outcomes: Sequence[tuple[str, Scores | Failure]]

@@ -10,11 +10,12 @@ from recov.tables import Dataset, table
 from recov.tables.scored import Scored
 
 
-def scored(survey: Survey, outcomes: Sequence[tuple[str, Scores | Failure]]) -> Scored:
-    unscored = {cell: survey.unscored[cell[0]] for cell in survey.cells(scored=False)}
+def scored(survey: Survey, outcomes: Sequence[tuple[str, Scores | Failure]], forcing: float | None = None) -> Scored:
+    unscored = {cell: reason for cell, reason in survey.reasons().items() if reason}
     fitted = {(k, k_cut) for _, outcome in outcomes for k, k_cut in outcome.cells.tolist()}
     unscored |= {cell: "no estimator that was run covers this cell" for cell in survey.cells() if cell not in fitted}
-    return Scored(Dataset(survey.label, None), survey.cells(), outcomes, unscored, " ".join(survey.cautions))
+    dataset = Dataset(survey.label, forcing)
+    return Scored(dataset, survey.question, survey.cells(), outcomes, unscored, " ".join(survey.cautions))
 
 
 def in_words(survey: Survey) -> list[str]:
@@ -30,14 +31,14 @@ def in_words(survey: Survey) -> list[str]:
     ]
 
 
-def survey_tables(surveys: Sequence[Survey]) -> dict[str, pd.DataFrame]:
+def survey_tables(surveys: Sequence[Survey], forcing: float | None = None) -> dict[str, pd.DataFrame]:
     modes = [
-        (survey.label, None, k, survey.energy[k], survey.round_off, survey.memory[k], survey.unscored[k])
+        (survey.label, forcing, k, survey.energy[k], survey.round_off, survey.memory[k], survey.unscored[k])
         for survey in surveys
         for k in range(len(survey.energy))
     ]
     words = [
-        (survey.label, None, kind, sentence)
+        (survey.label, forcing, kind, sentence)
         for survey in surveys
         for kind, sentences in (("caution", survey.cautions), ("reading", in_words(survey)))
         for sentence in sentences

@@ -19,6 +19,7 @@ def triad_tables(measured: Measured, maps: pd.DataFrame) -> dict[str, pd.DataFra
     nearest = nearest.sort_values(["F", "dataset", "k", "share"], ascending=[True, True, True, False])
 
     degrees = maps.loc[maps["estimator"] == BEST, [*CELL, "R"]].rename(columns={"R": "R_best"})
+    degrees = degrees[degrees["dataset"].isin([dataset.label for dataset in measured])].copy()
     cells = pd.MultiIndex.from_frame(degrees[["dataset", "k", "k_cut"]])
     for degree, name in {2: "quadratic", 3: "cubic"}.items():
         shares = terms[terms["degree"] == degree].groupby(["dataset", "k", "k_cut"])["share"]

@@ -6,16 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from recov import fourier
 from recov.cells import Cell
 from recov.diagnostics.rff.check import residual_check
 from recov.errors import TooFewRowsError
 from recov.progress import Monitor, Within
+from recov.question import Question
 from recov.scores import Predictor, Scores, residuals
 
 
 def check_cells(
     predict: Predictor,
+    question: Question,
     scores: Scores,
     test: np.ndarray,
     cells: Sequence[Cell],
@@ -25,14 +26,19 @@ def check_cells(
     """Columns with one entry for each setting of each cell."""
     parts = []
     for k, k_cut in cells:
-        [residual] = residuals(predict, test, k_cut, [k])
-        observed = test[:, fourier.observed_columns(k_cut)]
+        observed = test[:, question.observed_columns(k_cut)]
+        if [k, k_cut] not in scores.cells.tolist() or not observed.any():  # a constant target or observation
+            continue
+        [residual] = residuals(predict, question, test, k_cut, [k])
         try:
             check = residual_check(observed, residual, monitor=Within(monitor, f"cell {k}-{k_cut}"), **options)
         except TooFewRowsError:
             print(f"The test block has too few independent rows for an RFF check of {k}|{k_cut}.", file=sys.stderr)
             continue
-        mean = check.mean_residual / np.ptp(test[:, fourier.target_columns(k)], axis=0)  # Eq. 46
+        extent = np.ptp(test[:, question.target_columns(k, k_cut)], axis=0)
+        mean = check.mean_residual / np.where(extent > 0, extent, np.inf)  # Eq. 46
+        if question.aim.WHOLE:
+            mean = mean[[np.abs(mean).argmax()]]
         about = {
             "k": k,
             "k_cut": k_cut,
