@@ -3,6 +3,7 @@
 import jax.numpy as jnp
 import numpy as np
 import pytest
+from numpy.polynomial.polynomial import polyfit, polyval
 from scipy.integrate import solve_ivp
 
 import recov
@@ -10,6 +11,7 @@ from recov import systems
 from recov.diagnostics.lyapunov import kaplan_yorke, spectrum
 from recov.systems.integration import advance, sample
 from recov.systems.lorenz96 import Lorenz96
+from recov.tables.quartic import WILKS
 
 
 def kuramoto_sivashinsky(sites=31, time_step=0.25):
@@ -106,3 +108,14 @@ def test_a_users_function_serves_the_subgrid_target_as_the_built_in_system_does(
 def test_a_bad_system_is_named(options, message):
     with pytest.raises(recov.RecovError, match=message):
         recov.recoverability_map(**options)
+
+
+def test_wilkss_quartic_is_recovered_from_the_term_as_a_forward_difference_shows_it():
+    """The difference over 0.005 adds its own error to the coupling term, and tilts the fit."""
+    system = systems.build("two_scale", sites=8, time_step=0.005, forcing=20.0, J=32, h=1.0, b=10.0, c=10.0)
+    states = sample(system, advance(system, system.start("random", 64, 0), 2000), count=200, stride=50).reshape(-1, 264)
+    x, later = states[:, :8], advance(system, states.T, 1).T[:, :8]
+    differenced = Lorenz96(8, 20.0, 0.005).rates(x) - (later - x) / 0.005
+    x, exact = x.ravel(), system.recorded(states)["given"].ravel()
+    misfit = [np.std(polyval(x, polyfit(x, term, 4) - WILKS)) / exact.std() for term in (differenced.ravel(), exact)]
+    assert misfit[0] < 0.02 and misfit[1] < 0.17

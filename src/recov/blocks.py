@@ -14,6 +14,7 @@ from recov.question import Question
 from recov.scores import FEWEST_BLOCKS
 
 VALUES_AT_ONCE = 2**21
+VALUES_IN_CACHE = 2**15
 MEMORY_SAMPLE_ROWS = 32_768
 
 
@@ -41,7 +42,10 @@ class Scaling:
         """Standardise the columns from `first` on in float64, and only then cast to float32."""
         columns = slice(first, first + coefficients.shape[-1])
         scale = np.where(self.scale > 0, self.scale, np.inf)[columns]
-        return ((coefficients - self.mean[columns]) / scale).astype(np.float32)
+        standardised, step = np.empty(coefficients.shape, np.float32), max(1, VALUES_IN_CACHE // len(scale))
+        for start in range(0, len(coefficients), step):
+            standardised[start : start + step] = (coefficients[start : start + step] - self.mean[columns]) / scale
+        return standardised
 
     def varying(self, question: Question, cells: Iterable[Cell]) -> list[Cell]:
         """The cells whose target holds more than round-off. R is undefined for the others (Eq. 3)."""

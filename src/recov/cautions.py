@@ -74,10 +74,18 @@ def shuffled(standardised: np.ndarray) -> str:
         return ""
     squares = np.einsum("ij,ij->i", rows, rows)
     probes = np.linspace(0, len(rows) - 1, PROBED_ROWS).astype(int)
-    nearest = np.array([np.sort(np.partition(squares - 2 * rows @ rows[i] + squares[i], 8)[:9]) for i in probes])
+    nearest = np.vstack([_nearest(rows, squares, few) for few in np.array_split(probes, 10)])
     if np.median(nearest[:, 2]) < 1e-9 or np.median(nearest[:, 8] / np.maximum(nearest[:, 2], 1e-9)) < 4 ** (2 / 3):
         return ""
     return (
         "The snapshots seem to be a trajectory in shuffled order, so held-out ones have close neighbours among "
         "the fitted ones and the scores may be far too high."
     )
+
+
+def _nearest(rows: np.ndarray, squares: np.ndarray, probes: np.ndarray) -> np.ndarray:
+    """The nine least squared distances from each probed row."""
+    distances = -2 * rows[probes] @ rows.T
+    distances += squares
+    distances.partition(8)
+    return np.sort(distances[:, :9]) + squares[probes, None]

@@ -14,7 +14,8 @@ from recov import fourier
 from recov.blocks import Known
 from recov.cells import Cell
 from recov.estimators import Model, gated
-from recov.estimators.training import Weights, loss_on, map_slices, slice_rows, train
+from recov.estimators.slices import map_slices, slice_rows
+from recov.estimators.training import Weights, loss_on, train
 from recov.progress import UNWATCHED, Monitor
 from recov.question import Question
 

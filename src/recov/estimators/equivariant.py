@@ -15,7 +15,8 @@ import numpy as np
 from recov.blocks import Known
 from recov.cells import Cell
 from recov.estimators import Model, completion, gated, views
-from recov.estimators.training import Weights, map_slices, on_cpu, train
+from recov.estimators.slices import map_slices, on_cpu
+from recov.estimators.training import Weights, train
 from recov.progress import UNWATCHED, Monitor
 from recov.question import Question
 
@@ -35,13 +36,15 @@ def fit(
     seed: int,
     least_decay: float = 0,
     by_site: bool = False,
+    replicas: int = 1,
     monitor: Monitor = UNWATCHED,
 ) -> Model:
     """Train on every cutoff, whichever `cells` are wanted, so that no score depends on the others.
 
     `by_site` gives each site biases of its own, for a field whose law is not the same at every site.
+    `replicas` share the `steps` among them.
     """
-    question = known.question
+    question, steps = known.question, -(-steps // replicas)
     fixed = views.matrices(question, known.scaling)
     error_weights = jnp.asarray(views.error_weights(question, known.fitting))
 
@@ -76,6 +79,7 @@ def fit(
         batch_size=batch_size,
         seed=seed,
         monitor=monitor,
+        replicas=replicas,
     )
     return {**jax.device_get(weights), **fixed, "sites": question.sites}
 

@@ -6,7 +6,8 @@ from typing import Any
 import jax
 import optax
 
-from recov.estimators.training import Loss, Weights, mean_over_slices, slice_rows
+from recov.estimators.slices import mean_over_slices, slice_rows
+from recov.estimators.training import Loss, Weights
 from recov.progress import Monitor, run_resumable
 
 

@@ -12,7 +12,8 @@ from recov.blocks import Known
 from recov.cells import Cell
 from recov.estimators import Model
 from recov.estimators.lbfgs import refine
-from recov.estimators.training import Weights, loss_on, map_slices, mean_over_slices, slice_rows, train
+from recov.estimators.slices import map_slices, mean_over_slices, slice_rows
+from recov.estimators.training import Weights, loss_on, train
 from recov.progress import UNWATCHED, Monitor
 from recov.question import Question
 

@@ -15,7 +15,7 @@ from recov import fourier
 from recov.blocks import Known
 from recov.cells import Cell
 from recov.estimators import Model, equivariant
-from recov.estimators.training import map_slices
+from recov.estimators.slices import map_slices
 from recov.progress import UNWATCHED, Monitor
 from recov.question import Question
 from recov.systems.lorenz96 import Lorenz96
