@@ -15,8 +15,8 @@ from recov.survey import FITTING_SHARE, LITTLE_DATA_BELOW, Survey
 AMPLE_VALUES = 1_000_000
 """With this many independent values, a network gets its configured size."""
 TUNED_SITES = 40
-REPLICAS, FEWEST_SHARED_STEPS = 2, 4000
-"""A lone fit has the machine to itself. A short one needs its steps in a row."""
+QUICK = {"steps": 0.55, "batch_size": 1.6, "width": 0.75}
+"""Factors for `equivariant` on a long record: nearly the configured size's score, in half the time."""
 SHRINKAGE = {"steps": (0.4, 0.1), "layers": (0.1, 0.5)}
 """Each size is multiplied by a power of the record's share of ample values, and has a least factor."""
 
@@ -64,8 +64,9 @@ def sized(name: str, options: Mapping[str, Any], survey: Survey, blocks: Blocks)
     if name in ("equivariant", "dense"):  # weight decay is what stops a short record being memorised
         chosen["least_decay"] = min(0.05 * (share**-0.5 - 1), 1.2)
     if name == "equivariant":  # every site is a sample, so a wide field needs fewer snapshots in a step
-        chosen["batch_size"] = min(options["batch_size"], max(4, options["batch_size"] * TUNED_SITES // sites))
-        chosen["replicas"] = REPLICAS if chosen["steps"] >= FEWEST_SHARED_STEPS else 1
+        if chosen["steps"] > QUICK["steps"] * options["steps"]:
+            chosen |= {key: max(1, round(factor * options[key])) for key, factor in QUICK.items()}
+        chosen["batch_size"] = min(chosen["batch_size"], max(4, chosen["batch_size"] * TUNED_SITES // sites))
         chosen["by_site"] = bool(survey.coupled_targets)
     if name == "triad":
         chosen["independent_rows"] = FITTING_SHARE * survey.effective_snapshots

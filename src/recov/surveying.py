@@ -19,7 +19,7 @@ SHORTEST_GAP_SHARE, LONGEST_GAP_SHARE = 0.01, 0.04
 FEWEST_ROWS = 60
 FEWEST_MEMORIES = 12
 """A mode is scored only if the record is this many times as long as the mode's memory."""
-MOST_HELD_OUT = {"validation": (1500, 300_000), "test": (4000, 1_100_000)}
+MOST_HELD_OUT = {"validation": (1500, 300_000), "test": (4000, 900_000)}
 """Scoring is kept to this many rows or this many values, whichever is more."""
 SAMPLED_VALUES = 2**21
 MOST_POSED_VALUES = 2**28

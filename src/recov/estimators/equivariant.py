@@ -36,15 +36,13 @@ def fit(
     seed: int,
     least_decay: float = 0,
     by_site: bool = False,
-    replicas: int = 1,
     monitor: Monitor = UNWATCHED,
 ) -> Model:
     """Train on every cutoff, whichever `cells` are wanted, so that no score depends on the others.
 
     `by_site` gives each site biases of its own, for a field whose law is not the same at every site.
-    `replicas` share the `steps` among them.
     """
-    question, steps = known.question, -(-steps // replicas)
+    question = known.question
     fixed = views.matrices(question, known.scaling)
     error_weights = jnp.asarray(views.error_weights(question, known.fitting))
 
@@ -79,7 +77,6 @@ def fit(
         batch_size=batch_size,
         seed=seed,
         monitor=monitor,
-        replicas=replicas,
     )
     return {**jax.device_get(weights), **fixed, "sites": question.sites}
 

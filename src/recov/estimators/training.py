@@ -1,6 +1,7 @@
 """The one training loop: minibatch steps on the device, keeping the best validation checkpoint."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -10,11 +11,10 @@ import optax
 
 from recov.compilation import WIDEST_VECTORS
 from recov.errors import DivergedError
-from recov.estimators.slices import mean_over_slices, side_by_side, slice_rows
+from recov.estimators.slices import mean_over_slices, slice_rows
 from recov.progress import Monitor, run_resumable
 
 VALIDATION_CHECKS = 20
-STEPS_BETWEEN_MEANS = 50
 
 Weights = dict[str, Any]
 Loss = Callable[[Weights, jax.Array], jax.Array]
@@ -39,37 +39,25 @@ def train(
     batch_size: int,
     seed: int,
     monitor: Monitor,
-    replicas: int = 1,
 ) -> Weights:
     """Follow `gradient(weights, batch, key)` on random batches; return the best weights seen.
 
-    A step's batch and key depend only on the seed and the step number. Several `replicas` each take all the
-    steps on batches of their own, side by side, and are averaged now and then. That uses cores far better than
-    sharing out one small step does, and gives the same result on any number of them.
+    A step's batch and key depend only on the seed and the step number.
     """
 
     @partial(jax.jit, compiler_options=WIDEST_VECTORS)
-    def descend(weights: Weights, state: Any, rows: jax.Array, start: int, stop: int, skip: int) -> tuple:
+    def descend(weights: Weights, state: Any, rows: jax.Array, start: int, stop: int) -> tuple[Weights, Any]:
         def step(number: jax.Array, carry: tuple[Weights, Any]) -> tuple[Weights, Any]:
             weights, state = carry
-            batch_key, key = jax.random.split(jax.random.fold_in(jax.random.key(seed), skip + number))
+            batch_key, key = jax.random.split(jax.random.fold_in(jax.random.key(seed), number))
             batch = rows[jax.random.randint(batch_key, (batch_size,), 0, len(rows))]
             updates, state = optimizer.update(gradient(weights, batch, key), state, weights)
             return optax.apply_updates(weights, updates), state
 
         return jax.lax.fori_loop(start, stop, step, (weights, state))
 
-    def descend_together(carry: tuple, start: int, stop: int) -> tuple:
-        carry = jax.device_get(carry)  # as a checkpoint holds it, so that one compilation serves
-        if replicas == 1:
-            return descend(*carry, fitting, start, stop, 0)
-        for first in range(start, stop, STEPS_BETWEEN_MEANS):
-            own = partial(descend, *carry, fitting, first, min(first + STEPS_BETWEEN_MEANS, stop))
-            carry = jax.tree.map(_mean, *side_by_side(own, range(0, replicas * steps, steps)))
-        return carry
-
     def advance(before: Training, start: int, stop: int) -> Training:
-        weights, state = descend_together((before.weights, before.optimizer), start, stop)
+        weights, state = descend(before.weights, before.optimizer, fitting, start, stop)
         loss = np.float32(validation_loss(weights))
         if not np.isfinite(loss):
             raise DivergedError(f"The fit diverged by step {stop:,} of {steps:,}. Lower its learning_rate.")
@@ -79,8 +67,10 @@ def train(
 
     first = Training(weights, optimizer.init(weights), weights, np.float32(np.inf))
     stride = -(-steps // VALIDATION_CHECKS)
-    last = run_resumable(advance, first, total=steps, stride=stride, phase="training", monitor=monitor)
-    if last.best_loss > 2 * validation_loss(weights):
+    with ThreadPoolExecutor(1) as aside:  # so that the two functions compile at the same time
+        first_loss = aside.submit(validation_loss, weights)
+        last = run_resumable(advance, first, total=steps, stride=stride, phase="training", monitor=monitor)
+    if last.best_loss > 2 * first_loss.result():
         raise DivergedError("The fit diverged: it ended far worse than it began. Lower its learning_rate.")
     return last.best_weights
 
@@ -88,7 +78,3 @@ def train(
 def loss_on(rows: jax.Array, loss: Loss) -> Callable[[Weights], jax.Array]:
     """The mean loss over a whole block, as a compiled function of the weights."""
     return partial(jax.jit(lambda rows, weights: mean_over_slices(partial(loss, weights), rows, slice_rows())), rows)
-
-
-def _mean(*replicas: Any) -> Any:
-    return np.mean(replicas, axis=0).astype(replicas[0].dtype)
