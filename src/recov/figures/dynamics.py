@@ -7,6 +7,7 @@ from recov.figures import panels
 from recov.tables.dynamics import Measured
 
 THIRDS = {"First third": "-", "Second third": "--", "Last third": ":"}
+SHOWN_MODES = ("0", "N/8", "N/4", "3N/8", "N/2")
 
 
 def stationarity(measured: Measured) -> Figure:
@@ -31,17 +32,18 @@ def stationarity(measured: Measured) -> Figure:
 def autocorrelation(measured: Measured) -> Figure:
     """Figure 5: five evenly spaced modes as in the paper, the slowest of all, and the rest in grey."""
     figure, grid = panels.panels(len(measured), sharey=True)
+    one_size = len({found["rho"].shape[1] for found in measured.values()}) == 1
     for axes, (dataset, found) in zip(grid, measured.items(), strict=True):
         rho, interval = found["rho"], float(found["interval"])
         lags = found["time_step"] * np.arange(len(rho))
         slowest = int(np.argmax(np.nan_to_num(found["tau_int"], nan=np.inf)))
         axes.plot(lags, rho, color="0.88", linewidth=0.6)
-        for k in np.unique(np.linspace(0, rho.shape[1] - 1, 5).round().astype(int)):
-            axes.plot(lags, rho[:, k], linewidth=1.2, label=f"k = {k}")
+        for k, share in zip(np.linspace(0, rho.shape[1] - 1, 5).round().astype(int), SHOWN_MODES, strict=True):
+            axes.plot(lags, rho[:, k], linewidth=1.2, label=f"k = {k if one_size else share}")
         axes.plot(lags, rho[:, slowest], "--", color="black", linewidth=1.2, label="Slowest mode")
         axes.axhline(1 / np.e, color="0.4", linestyle="-.", linewidth=0.8, label="1/e")
         axes.axvline(interval, color="0.4", linestyle=":", label="Sampling interval")
-        title = f"{panels.name(*dataset)} (slowest: k = {slowest})"
+        title = f"{panels.name(*dataset)}\nSlowest: k = {slowest}"
         axes.set(title=title, xlabel="Lag τ", xlim=(0, min(lags[-1], max(3 * interval, lags[-1] / 4))))
     grid[0].set_ylabel("Re $ρ_k(τ)$")
     panels.shared_legend(figure)

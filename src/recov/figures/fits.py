@@ -15,11 +15,10 @@ def saturation(table: pd.DataFrame) -> Figure:
     if table.empty:
         return panels.placeholder("No saturation sweep applies to this study.")
     highest = table.sort_values(["k", "k_cut"]).groupby("dataset")[["k", "k_cut"]].last().reset_index()
-    table = table.merge(highest).sort_values(["F", "dataset", "value"])
+    colours, table = panels.colours(table), table.merge(highest).sort_values("value", kind="stable")
     cells = dict.fromkeys(panels.cell_names(table))
     groups = table.groupby(["estimator", "varied"])
     figure, grid = panels.panels(len(groups), columns=3, sharey=True)
-    colours = panels.colours(table)
     for axes, ((estimator, varied), group) in zip(grid, groups, strict=True):
         for title, rows in panels.by_dataset(group):
             axes.semilogx(rows["value"], rows["R"], "o-", markersize=4, color=colours[title], label=title)

@@ -88,7 +88,7 @@ def draw_curves(axes: Axes, rows: pd.DataFrame) -> None:
         if name == BEST:
             axes.fill_between(own["k_cut"], own["R_low"], own["R_high"], color=colour, alpha=0.2, linewidth=0)
     axes.set(xlabel=cutoff_label(question), ylabel=panels.SCORE, ylim=(-0.04, 1.04))
-    panels.whole_ticks(axes)
+    axes.locator_params("x", integer=True, steps=[1, 2, 5, 10])
 
 
 def cutoff_label(question: Question) -> str:
@@ -101,17 +101,17 @@ def by_cutoff(maps: pd.DataFrame) -> Figure:
     if best.empty:
         return panels.placeholder("No cell has a score. The note column of maps.csv says why.")
     relative = best["sites"].nunique() > 1
-    figure, (left, right) = panels.panels(2, sharey=True)
+    titles = ["Mean over k", "The k nearest the cutoff"] if best["k"].any() else [""]
+    figure, grid = panels.panels(len(titles), sharey=True)
     for title, rows in panels.by_dataset(best):
         x = rows["k_cut"] / (rows["sites"] if relative else 1)
         nearest = rows.loc[(rows["k"] - rows["k_cut"]).abs().groupby(x).idxmin(), "R"]
-        style = "o-" if len(nearest) <= 32 else "-"
-        left.plot(rows["R"].groupby(x).mean(), style, markersize=3, linewidth=1.2, label=title)
-        right.plot(np.unique(x), nearest, style, markersize=3, linewidth=1.2)
-    for axes, title in ((left, "Mean over k"), (right, "The k nearest the cutoff")):
+        for axes, y in zip(grid, (rows["R"].groupby(x).mean(), nearest), strict=False):
+            axes.plot(np.unique(x), y, "o-" if len(y) <= 32 else "-", markersize=3, linewidth=1.2, label=title)
+    for axes, title in zip(grid, titles, strict=True):
         axes.set(title=title, xlabel="$k_\\mathrm{cut}$" + " / $N$" * relative)
         if not relative:
             axes.locator_params("x", integer=True, steps=[1, 2, 5, 10])
-    left.set_ylabel(panels.SCORE)
+    grid[0].set_ylabel(panels.SCORE)
     panels.shared_legend(figure)
     return figure

@@ -40,13 +40,13 @@ def of_the_papers_question(tables: Tables, name: str) -> pd.DataFrame:
 
 
 def questions(tables: Tables) -> list[str]:
-    """What R is, for each question that the study asks."""
+    """A sentence for each question that the study asks."""
     asked: dict[Question, list[str]] = {}
     for title, rows in by_dataset(tables["maps"]):
         asked.setdefault(replace(question_of(rows), sites=0), []).append(title)
     return [
-        f"{f'For {listed(titles)}, ' * (len(asked) > 1)}R(k | k_cut) is the share of the variance of {one.aim.WORDS} "
-        f"that {one.observer.WORDS} determine at the same instant.{' It is scored whole, as k = 0.' * one.aim.WHOLE}"
+        f"The target is {one.aim.WORDS}{', scored whole as k = 0' * one.aim.WHOLE}, and the observation is "
+        f"{one.observer.WORDS}{f' ({listed(titles)})' * (len(asked) > 1)}."
         for one, titles in asked.items()
     ]
 

@@ -9,7 +9,7 @@ from recov import fourier
 if TYPE_CHECKING:
     from recov.question import Question
 
-WORDS = "the given target"
+WORDS = "the field given with each snapshot"
 AXIS = ""
 NEEDS = "given"
 ON_RING = WHOLE = FIXED = True
