@@ -10,10 +10,9 @@ import subprocess
 import sys
 import tempfile
 import time
-import timeit
 from pathlib import Path
 
-import torch
+import pytorch_peer
 
 ROOT, CELLS, CORES = Path(__file__).resolve().parents[1], 840, os.cpu_count() or 1
 SAMPLED_CELLS = [[10, 1], [12, 4], [15, 7], [20, 13]]
@@ -35,20 +34,6 @@ def short_mlp_seconds(directory: Path) -> float:
     return sum(seconds) / len(seconds) / CORES
 
 
-def pytorch_step_seconds(k_cut: int) -> float:
-    """One Adam step at the paper's width and batch."""
-    network = torch.nn.Sequential(torch.nn.Linear(2 * k_cut + 1, 1000), torch.nn.GELU(), torch.nn.Linear(1000, 2))
-    optimizer = torch.optim.Adam(network.parameters(), 1e-2)
-    observed, target = torch.randn(16_384, 2 * k_cut + 1), torch.randn(16_384, 2)
-
-    def step() -> None:
-        optimizer.zero_grad()
-        torch.nn.functional.mse_loss(network(observed), target).backward()
-        optimizer.step()
-
-    return min(timeit.repeat(step, number=5, repeat=4)) / 5
-
-
 with tempfile.TemporaryDirectory() as scratch:
     kept = Path(sys.argv[1] if len(sys.argv) > 1 else f"{scratch}/ours").resolve()
     if any(kept.glob("results/store/*/*/record.json")):
@@ -56,7 +41,7 @@ with tempfile.TemporaryDirectory() as scratch:
     ours = workflow(kept, "maps")
     largest = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e9
     short = short_mlp_seconds(Path(scratch, "mlp"))
-step = sum(pytorch_step_seconds(k_cut) for _, k_cut in SAMPLED_CELLS) / len(SAMPLED_CELLS)
+step = sum(pytorch_peer.step_seconds(k_cut) for _, k_cut in SAMPLED_CELLS) / len(SAMPLED_CELLS)
 
 print(f"maps on {CORES} cores: {ours:.0f} s; its largest process took {largest:.1f} GB")
 print(f"Short MLP: {short:.1f} s a cell, {CELLS * short / 3600:.1f} h for {CELLS}. Ratio: {CELLS * short / ours:.0f}")

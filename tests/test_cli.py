@@ -63,6 +63,16 @@ def test_out_replaces_only_what_recov_wrote(folder):
     assert (folder / "maps.csv").read_text() == "edited by the user" and (folder / "report.html").read_bytes() == report
 
 
+def test_a_system_and_a_question_from_the_command_line(tmp_path):
+    asked = ["--observation", "boxes", "--target", "rest", "--estimator", "linear", "--out", "out"]
+    sizes = ["--simulation", "sites=12", "--simulation", "snapshots=6400"]
+    assert (
+        recov("map", "--system", "lorenz96", "--parameter", "forcing=12", *sizes, *asked, cwd=tmp_path).returncode == 0
+    )
+    table = pd.read_csv(tmp_path / "out/maps.csv").query("estimator == 'best'")
+    assert list(table["k_cut"]) == [2, 3, 4, 6] and set(table["dataset"]) == {"lorenz96_F12"}
+
+
 def test_init_keeps_an_edited_config(tmp_path):
     assert recov("init", ".", cwd=tmp_path).returncode == recov("init", ".", cwd=tmp_path).returncode == 0
     (tmp_path / "config/config.yaml").write_text("seed: 5")

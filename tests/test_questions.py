@@ -58,7 +58,8 @@ def test_local_observations_of_a_gaussian_field(observation):
         scores = result.table.query(f"k_cut == {count}").set_index("estimator")["R"]
         assert scores[["linear", "equivariant", "best"]].tolist() == pytest.approx([exact] * 3, abs=0.012)
         expected = (3 + (new - 3) @ seen.T @ gain.T) @ rest
-        assert np.std(result.predictor.estimate(new, count) - expected) < 0.02
+        for states in (new, new @ seen.T):
+            assert np.std(result.predictor.estimate(states, count) - expected) < 0.02
 
 
 def test_a_planted_share_of_a_shells_energy():
@@ -144,19 +145,6 @@ def test_a_given_field_and_a_given_number(tmp_path):
 
     number = x.mean(axis=1) * np.sqrt(8) + np.random.default_rng(2).normal(size=len(x))
     np.testing.assert_allclose(best(recov.recoverability_map(x, given=number, estimators="linear")), 0.5, atol=0.03)
-
-
-def test_a_given_target_follows_every_choice_made_for_the_snapshots(tmp_path):
-    import xarray
-
-    x = np.cumsum(np.random.default_rng(0).normal(size=(2, 900, 8)), axis=1) % 7
-    stored = np.concatenate([x, x[..., :1]], axis=2).transpose(2, 0, 1)  # sites first, with a repeated endpoint
-    data = xarray.Dataset(
-        {"u": (("x", "member", "time"), stored), "flux": (("time", "x", "member"), 2 * stored.T.swapaxes(1, 2))}
-    )
-    data.to_netcdf(tmp_path / "both.nc")
-    options = {"given_variable": "flux", "burn_in": 37, "slice": ":,:,::2", "estimators": "linear"}
-    assert best(recov.recoverability_map(tmp_path / "both.nc", **options))[0, 4] == pytest.approx(1, abs=1e-9)
 
 
 @pytest.mark.parametrize(

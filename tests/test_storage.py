@@ -8,6 +8,7 @@ import pytest
 
 import recov
 from recov.errors import StoreError
+from recov.question import Question
 from recov.storage import archives, blocks, outcomes, surveys
 from recov.storage.checkpoints import Checkpoints
 from recov.storage.simulation import simulate
@@ -74,3 +75,16 @@ def test_version_1_surveys_blocks_and_scores_open():
     survey, data = surveys.load(STORED), blocks.load(STORED / blocks.NAME)
     assert (survey.snapshots, len(survey.cells()), data.test.shape) == (200, 10, (40, 8))
     np.testing.assert_allclose(outcomes.load(STORED / outcomes.NAME).test, np.load(STORED / "expected.npz")["R"])
+
+
+@pytest.mark.parametrize("name", ["boxes-rest", "shell_energy-shell_energy", "fourier_truncation-given", "rewind"])
+def test_version_2_predictors_predict_as_they_did(name):
+    expected = np.load(STORED.with_name("v2") / "expected.npz")
+    predictor = recov.load_predictor(STORED.with_name("v2") / f"{name}.npz")
+    difference = predictor.estimate(expected["states"], predictor.cutoffs[-1]) - expected[name]
+    assert np.median(np.abs(difference)) < 1e-3 * expected[name].std()  # a sampler's last bits can tip a decision
+
+
+def test_version_2_blocks_and_surveys_keep_their_question():
+    survey, data = surveys.load(STORED.with_name("v2")), blocks.load(STORED.with_name("v2") / blocks.NAME)
+    assert survey.question == data.question == Question(8, "boxes", "rest") and data.test.shape == (40, 38)

@@ -110,10 +110,11 @@ class MapResult:
         return "\n".join(lines + [f"Caution: {caution}" for caution in self.cautions])
 
 
-def inspect(snapshots: Any, *, progress: bool = False, **reading: Any) -> Survey:
+def inspect(snapshots: Any, *, given: Any = None, progress: bool = False, **reading: Any) -> Survey:
     """Read and survey as `recoverability_map` does, and train nothing."""
     with progress_bar(progress) as monitor:
-        return prepare(read_record(snapshots, monitor=monitor, **validated(Reading, reading).model_dump()))[0]
+        record = read_record(snapshots, given=given, monitor=monitor, **validated(Reading, reading).model_dump())
+        return prepare(record, {"target": "given"} if record.given else {})[0]
 
 
 def recoverability_map(

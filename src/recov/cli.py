@@ -25,6 +25,10 @@ Variable = Annotated[str | None, typer.Option(metavar="NAME", help="The field, i
 TimeAxis = Annotated[str | None, typer.Option(metavar="AXIS", help="A dimension's name, or its number from 0.")]
 SiteAxis = Annotated[str | None, typer.Option(metavar="AXIS", help="Likewise for the sites of the ring.")]
 Slice = Annotated[str | None, typer.Option(metavar="INDEX", help="Read only this part, as in NumPy: '1000:,0,:'.")]
+Given = Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Your own target, once for each FILE.")]
+GivenVariable = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Your own target's variable, there or beside the snapshots.")
+]
 BurnIn = Annotated[int, typer.Option(metavar="N", help="Snapshots to drop from the start of each run.")]
 
 
@@ -52,12 +56,8 @@ def map_(
         str | None,
         typer.Option(metavar="NAME", help="fourier_mode (the default), rest, subgrid_tendency, shell_energy or given."),
     ] = None,
-    given: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="Your own target, once for each file of snapshots.")
-    ] = None,
-    given_variable: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Your own target's variable, there or beside the snapshots.")
-    ] = None,
+    given: Given = None,
+    given_variable: GivenVariable = None,
     shell_width: Annotated[int, typer.Option(metavar="N", help="Modes in each shell, for shell_energy.")] = 1,
     variable: Variable = None,
     time_axis: TimeAxis = None,
@@ -117,6 +117,8 @@ def inspect(
     site_axis: SiteAxis = None,
     slice: Slice = None,
     burn_in: BurnIn = 0,
+    given: Given = None,
+    given_variable: GivenVariable = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Say how the files are read and how much they hold. Trains nothing."""
@@ -125,7 +127,15 @@ def inspect(
     from recov.tables.surveys import survey_tables
 
     survey = api.inspect(
-        files, progress=True, variable=variable, time_axis=time_axis, site_axis=site_axis, slice=slice, burn_in=burn_in
+        files,
+        given=given or None,
+        given_variable=given_variable,
+        progress=True,
+        variable=variable,
+        time_axis=time_axis,
+        site_axis=site_axis,
+        slice=slice,
+        burn_in=burn_in,
     )
     print(json.dumps(asdict(survey)) if as_json else reading_words(survey_tables([survey])["reading"]))
 

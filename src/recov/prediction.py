@@ -52,7 +52,8 @@ class Fitted:
     def estimate(self, states: ArrayLike, k_cut: int) -> np.ndarray:
         """The target as predicted from the observed part of (..., sites) states, in the data's units.
 
-        It is a (..., sites) field, or for shell energies (..., shells), those above the cutoff.
+        A local observation may be passed alone, as (..., k_cut) values. The result is a (..., sites) field,
+        or for shell energies (..., shells), those above the cutoff.
         """
         question, columns = self.question, self._coefficients(states, k_cut)
         wanted = self._wanted(columns, k_cut)
@@ -73,13 +74,23 @@ class Fitted:
 
     def _coefficients(self, states: ArrayLike, k_cut: int) -> np.ndarray:
         """The Fourier columns of states, as on the fitted grid."""
+        if hasattr(states, "columns"):
+            from recov.reading.columns import sites_of
+
+            states = sites_of(states)
         field: np.ndarray = np.atleast_1d(np.ma.filled(np.ma.asarray(states, dtype=float), np.nan))
         if k_cut not in self.cutoffs:
             raise InputError(f"Nothing was fitted at k_cut = {k_cut}. The fitted cutoffs are {self.cutoffs}.")
+        if not self.question.observer.BY_WAVENUMBER and field.shape[-1] == k_cut:  # the sites or boxes alone
+            field = np.repeat(field, self.sites // k_cut, axis=-1)
         count = field.shape[-1]
         fewest = min(2 * k_cut + 1, self.sites) if self.question.observer.BY_WAVENUMBER else self.sites
         if not fewest <= count <= self.sites or not field.size:
-            allowed = f"{fewest} to " * (fewest < self.sites) + str(self.sites)
+            allowed = (
+                f"{fewest} to " * (fewest < self.sites)
+                + f"{k_cut} or " * (not self.question.observer.BY_WAVENUMBER)
+                + str(self.sites)
+            )
             raise InputError(
                 f"The last axis of the states must have {allowed} sites, and their shape is {field.shape}."
             )

@@ -4,6 +4,7 @@ import numpy as np
 
 from recov import systems
 from recov.blocks import Blocks
+from recov.errors import InputError
 from recov.progress import Monitor
 from recov.reading.loading import MOST_VALUES_KEPT, Part, load
 from recov.reading.stored import Stored
@@ -28,6 +29,8 @@ def simulated(settings: Settings, forcing: float | None, monitor: Monitor) -> tu
         pieces.append({name: values.copy() for name, values in system.recorded(states).items()})
         monitor.progress("simulating", start + states.shape[1], length)
     fields = {name: Stored("", np.concatenate([piece[name] for piece in pieces], axis=1)) for name in pieces[0]}
+    if np.std(pieces[-1]["x"][:, -1]) < 1e-6 * np.std(pieces[0]["x"][:, 0]):
+        raise InputError(f"{system.title} settles to a steady state, so there is nothing to recover.")
     field = fields["x"].noting(f"{system.title} was simulated, with snapshots {run.stride * run.time_step:g} apart.")
     del pieces
     label = settings.label(forcing)

@@ -48,7 +48,8 @@ def fit_sized(
 def suits(name: str, survey: Survey) -> bool:
     """With little data, choosing between estimators cell by cell loses more to noise than `triad` can add."""
     if not survey.question.is_the_papers:
-        return name in ("linear", suitability.network_for(survey.question))
+        free = survey.coupled_targets or survey.question.aim.NEEDS == "given"  # which need not shift with the field
+        return name in ("linear", suitability.network_for(survey.question), "dense" if free else "")
     if name == "triad":
         return survey.effective_snapshots >= LITTLE_DATA_BELOW
     return name == "equivariant" or bool(survey.coupled_targets)

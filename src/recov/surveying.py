@@ -50,9 +50,8 @@ def prepare(
     given = np.concatenate(record.given)[rows.origin] if record.given else None
     slowest = memories[targets].max() if question.aim.values is None else memories.max()
     if given is not None:
-        of_given = rows._replace(columns=fourier.coefficients(given))
-        energy = fourier.sum_by_mode(of_given.columns.var(axis=0))
-        slowest = max(slowest, of_given.memories(int(FITTING_SHARE * len(given)), energy >= energy.max() / 100).max())
+        memory, doubts = _of_given(rows._replace(columns=fourier.coefficients(given)))
+        slowest, survey.cautions = max(slowest, memory), survey.cautions + doubts
     layout = _layout(rows.lengths, slowest, kept, kept if question.is_the_papers else question.width)
     parts = [slice(part.start, part.stop, part.step) for part in layout]
     fitting, validation, test = (standardised[part] for part in parts)
@@ -85,6 +84,18 @@ def _surveyed(record: Record, rows: Rows) -> tuple[Survey, np.ndarray, np.ndarra
     needed = FEWEST_MEMORIES * (2 if live.any() and count < 2 * FEWEST_MEMORIES * np.median(memories[live]) else 1)
     survey.unscored = [_why_not(count, needed * memory, alive) for memory, alive in zip(memories, live, strict=True)]
     return survey, live, memories
+
+
+def _of_given(rows: Rows) -> tuple[float, list[str]]:
+    """The memory of a user's target, from its stronger modes, and any reasons to doubt its scores."""
+    early = _early(rows.columns)
+    energy = fourier.sum_by_mode(early.var(axis=0))
+    memory = float(rows.memories(len(early), energy >= energy.max() / 100).max())
+    standardised = (rows.columns - early.mean(axis=0)) / (np.sqrt(energy.max()) or 1)
+    found = [cautions.drifting(standardised).replace("The record", "The target"), cautions.outliers(standardised)]
+    if len(rows.columns) < FEWEST_MEMORIES * memory:
+        found.append("The target changes too slowly for a record this short, so its scores mean little.")
+    return memory, [caution for caution in found if caution]
 
 
 def _early(columns: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from recov.tables.scored import BEST
 
 ACCESS = "Quadratic triads reach k: ⌈k/2⌉"
 CONJECTURE = "Conjecture: true R = 1 to the right (Kaplan–Yorke)"
+MOST_LABELS = 10
 STYLES = {
     BEST: ("black", "-"),
     "equivariant": ("#0072b2", "o"),
@@ -37,7 +38,7 @@ def recoverability_maps(maps: pd.DataFrame, lyapunov: pd.DataFrame | None = None
     relative, meshes = scored["sites"].nunique() > 1 and scored.groupby("dataset")["F"].first().notna().all(), {}
     for axes, (estimator, title, rows) in zip(grid, drawn, strict=True):
         question = panels.question_of(rows)
-        unit = question.sites if relative else 1
+        unit = question.sites if relative and question.observer.values is None else 1
         if question.aim.WHOLE:
             draw_curves(axes, scored[scored["dataset"] == rows["dataset"].iloc[0]])
             axes.set_title(title)
@@ -62,7 +63,7 @@ def draw_map(axes: Axes, rows: pd.DataFrame, unit: int = 1) -> QuadMesh:
         grid = grid.reindex(range(lowest, top + 1))
     if question.is_the_papers and len(rows) <= len(grid.columns):  # isolated cells
         grid = grid.reindex(columns=range(top))
-    by_wavenumber = question.observer.BY_WAVENUMBER
+    by_wavenumber = question.observer.values is None  # or each cutoff gets a column and a label of its own
     across = np.r_[grid.columns, max(top, grid.columns[-1] + 1)] if by_wavenumber else np.arange(grid.shape[1] + 1)
     edges = (across - 0.5) / unit, (np.r_[lowest - 1, grid.index] + 0.5) / unit
     mesh = axes.pcolormesh(*edges, grid, vmin=0, vmax=1, cmap="viridis", rasterized=grid.size > 2500)
@@ -75,7 +76,8 @@ def draw_map(axes: Axes, rows: pd.DataFrame, unit: int = 1) -> QuadMesh:
     if unit == 1:
         panels.whole_ticks(axes)
     if not by_wavenumber:
-        axes.set_xticks(across[:-1] / unit, grid.columns)
+        step = -(-grid.shape[1] // MOST_LABELS)
+        axes.set_xticks(across[:-1:step], grid.columns[::step])
     return mesh
 
 

@@ -53,7 +53,7 @@ def load(label: str, parts: Sequence[Part], monitor: Monitor) -> Record:
             runs += _thinned(_checked_pieces(part.field), stride, tally)
         if part.given is not None:
             with naming(f"The target of {part.name}"):
-                given += _thinned(_checked_pieces(part.given), stride, lambda _: None)
+                given += _thinned(_checked_pieces(part.given, zeros_are_values=True), stride, lambda _: None)
 
     counts, means, variances = np.transpose(moments)
     mean = np.average(means, weights=counts)
@@ -100,7 +100,7 @@ def _require_no_blow_up(runs: list[np.ndarray], stride: int) -> None:
             )
 
 
-def _checked_pieces(field: Stored) -> Iterator[tuple[int, np.ndarray]]:
+def _checked_pieces(field: Stored, *, zeros_are_values: bool = False) -> Iterator[tuple[int, np.ndarray]]:
     """Yield (member, time, site) values of whole runs, or of a stretch of one, with their first time."""
     *members, length, sites = field.shape
     rows = max(1, VALUES_AT_ONCE // sites)
@@ -114,7 +114,7 @@ def _checked_pieces(field: Stored) -> Iterator[tuple[int, np.ndarray]]:
             except Exception as error:  # each library has its own ways to report a damaged chunk
                 raise InputError(f"its values cannot be read: {error}") from error
             stored = stored.reshape(-1, *stored.shape[-2:])
-            absent = values.missing(stored, field.attrs) | _unwritten(stored)
+            absent = values.missing(stored, field.attrs) | (False if zeros_are_values else _unwritten(stored))
             if absent.any():
                 count += int(absent.sum())
                 ends = np.unravel_index(np.flatnonzero(absent)[[0, -1]], absent.shape)

@@ -13,11 +13,11 @@ from recov.errors import InputError, naming
 from recov.progress import UNWATCHED, Monitor
 from recov.reading import variables
 from recov.reading.axes import oriented
-from recov.reading.beside import alongside
+from recov.reading.beside import alongside, chosen_target, with_times
 from recov.reading.coordinates import role_of
 from recov.reading.formats import arrays_in
 from recov.reading.loading import Part, load
-from recov.reading.stored import Stored
+from recov.reading.stored import IS_SITE, Stored
 from recov.reading.values import PACKING_STEP
 from recov.record import Record
 
@@ -38,7 +38,9 @@ def read_record(
 
     The user's own target is in `given`, which takes the same, or else beside the snapshots as `given_variable`.
     """
-    listed, targets = _listed(sources), [] if given is None else _listed(given)
+    listed = list(sources) if _is_list_of_runs(sources) else [sources]
+    by_run = _is_list_of_runs(given) or (isinstance(given, list | tuple) and _is_list_of_runs(sources))
+    targets = [] if given is None else list(given) if by_run else [given]
     if targets and len(targets) != len(listed):
         raise InputError(
             f"There are {len(listed)} sources of snapshots and {len(targets)} of the target; give one each."
@@ -47,22 +49,25 @@ def read_record(
         parts = []
         for number, source in enumerate(listed):
             name = str(source) if _is_path(source) else f"array {number}" if len(listed) > 1 else "The array"
+            target = targets[number] if targets else None
+            if _is_path(target) and str(target) == name and given_variable:
+                target = None
             with naming(name):
                 arrays = _arrays(source, open_files)
-                beside = variables.chosen(arrays, given_variable) if given_variable and not targets else None
-                others = [array for array in arrays if beside is None or array.name != beside.name]
-                if arrays and not others:
-                    raise InputError("it holds one array, so the target must come from a file of its own.")
-                field = oriented(
-                    variables.sliced(variables.chosen(others, variable), slice), arrays, time_axis, site_axis
-                )
+                beside = chosen_target(arrays, given_variable) if given_variable and target is None else None
+                field = variables.chosen(_without(beside, arrays) if beside else arrays, variable)
+                field = oriented(variables.sliced(field, slice), arrays, time_axis, site_axis)
                 if burn_in >= field.shape[-2]:
                     raise InputError(f"--burn-in {burn_in} leaves none of its {field.shape[-2]:,} snapshots.")
-                field = field.along(len(field.shape) - 2, np.s_[burn_in:])
-            with naming(str(targets[number]) if targets and _is_path(targets[number]) else name):
-                if targets:
-                    beside = variables.chosen(_arrays(targets[number], open_files), given_variable, "--given-variable")
-                parts.append(Part(name, field, beside and alongside(beside, field)))
+                part = Part(name, field.along(len(field.shape) - 2, np.s_[burn_in:]))
+                if beside:
+                    part = _with_target(part, arrays, with_times(beside, arrays), "the same source")
+            if target is not None:
+                home = str(target) if _is_path(target) else "a second array"
+                with naming(home if _is_path(target) else "The target"):
+                    own = _arrays(target, open_files)
+                    part = _with_target(part, arrays, with_times(chosen_target(own, given_variable), own), home)
+            parts.append(part)
         first = listed[0]
         stem = Path(first).resolve().stem if _is_path(first) else getattr(first, "name", None)
         return load(label_for(str(stem or "")), parts, monitor)
@@ -73,8 +78,18 @@ def label_for(name: str) -> str:
     return re.sub(r"[^\w.-]+", "_", name).lstrip("_.-").rstrip("_")[:80] or "snapshots"
 
 
-def _listed(sources: Any) -> list[Any]:
-    return list(sources) if _is_list_of_runs(sources) else [sources]
+def _with_target(part: Part, arrays: list[Stored], target: Stored, home: str) -> Part:
+    note = f"The target is {f'{target.name!r} in ' * bool(target.name)}{home}."
+    return Part(part.name, part.field.noting(note), alongside(target, with_times(part.field, arrays)))
+
+
+def _without(target: Stored, arrays: list[Stored]) -> list[Stored]:
+    """The arrays that may hold the snapshots."""
+    if target.attrs.get(IS_SITE):
+        raise InputError(f"its column {target.name!r} would be a site too. Number the sites' columns, as x1, x2, ….")
+    if not (others := [array for array in arrays if array.source is not target.source]):
+        raise InputError("it holds nothing but the target.")
+    return others
 
 
 def _arrays(source: Any, open_files: ExitStack) -> list[Stored]:
@@ -93,13 +108,18 @@ def _is_list_of_runs(sources: Any) -> bool:
 
 def _in_memory(source: Any) -> Iterator[Stored]:
     if hasattr(source, "dims"):  # xarray, whose values may still be on disk
+        orders = {}
         for name, index in source.indexes.items():
             if role_of(str(name)) and index.is_unique and not index.is_monotonic_increasing:
-                source = source.sortby(name)
+                orders[name] = np.argsort(index.to_numpy(), kind="stable")
+        source = source.isel(orders)
         fields = source.data_vars if hasattr(source, "data_vars") else {"": source}
         for name, array in {**fields, **{name: c for name, c in source.coords.items() if c.ndim == 1}}.items():
             step = {PACKING_STEP: array.encoding["scale_factor"]} if "scale_factor" in array.encoding else {}
-            yield Stored(str(name), array.variable, array.dims, array.attrs | step)
+            supplied = {axis: orders[dim] for axis, dim in enumerate(array.dims) if dim in orders}
+            yield Stored(str(name), array.variable, array.dims, array.attrs | step, supplied=supplied)
+    elif hasattr(source, "to_frame"):  # a pandas Series
+        yield from _in_memory(source.to_frame("values"))
     elif hasattr(source, "columns"):
         from recov.reading.columns import fields_of
 
@@ -111,6 +131,7 @@ def _in_memory(source: Any) -> Iterator[Stored]:
         yield Stored("", source.astype(np.result_type(source.dtype, np.float32)).filled(np.nan))
     else:
         try:
-            yield Stored("", source if isinstance(source, np.memmap) else np.asarray(source))
+            array = source if isinstance(source, np.memmap) else np.asarray(source)
+            yield Stored("", array.view(np.uint8) if array.dtype == bool else array)
         except ValueError:
             raise InputError("its rows differ in length. Pass runs as a list of (time, sites) arrays.") from None

@@ -6,6 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
+STEM, IS_SITE = "recov_stem", "recov_is_site"
+"""Attributes of a table's arrays: the name that numbered columns share, and that a lone column is also a site."""
+
 
 @dataclass(frozen=True)
 class Stored:
@@ -23,6 +26,10 @@ class Stored:
     """For each axis of the source, the indices in view."""
     axes: Sequence[int] = ()
     """The source's axis behind each axis of the view. The others have one index in view."""
+    supplied: Mapping[int, np.ndarray] = field(default_factory=dict)
+    """For each axis of the source that the reader sorted, where each entry was before."""
+    times: np.ndarray | None = None
+    """Of the source's snapshots, if they are labelled."""
 
     def __post_init__(self) -> None:
         if not self.picks:

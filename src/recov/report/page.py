@@ -16,6 +16,10 @@ from recov.storage.results import Results
 
 MOST_ROWS_SHOWN = 1000
 PIXELS_AN_INCH = 85
+DRAWN_FROM = {name: name for name in ("paper_comparison", "onset", "challenger")} | {
+    "figure4_onset": "onset",
+    "figure2_saturation": "saturation",
+}
 
 SECTIONS = {
     "Findings": [
@@ -46,6 +50,9 @@ def write_report(
     """Write `report.html` and `settings.yaml` from `files`. `records` give each fit's device and versions."""
     tables = {path.stem: results.read_table(path.stem) for path in files if path.suffix == ".csv"}
     images = {path.stem: base64.b64encode(path.read_bytes()).decode() for path in files if path.suffix == ".png"}
+    for figure, table in DRAWN_FROM.items():  # with no rows, a figure is only a placeholder
+        if table in tables and tables[table].empty:
+            images.pop(figure, None)
     resolved = yaml.safe_dump(dict(settings), sort_keys=False, default_flow_style=None, allow_unicode=True)
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
     page = environment.from_string(Path(__file__).with_name("page.html").read_text(encoding="utf-8")).render(

@@ -51,7 +51,7 @@ class System(ABC):
             raise BlowUpError(
                 f"{name} blew up{at}{values} with a time step of {self.time_step:g}. "
                 "Halve simulation.time_step and double simulation.stride and simulation.burn_in, "
-                "which keeps the sampling interval."
+                "which keeps the sampling interval. A discretised PDE may also need more simulation.sites."
             )
 
 
