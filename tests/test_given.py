@@ -37,6 +37,7 @@ def best(result):
         (labelled(U)[::-1], FLUX[::-1]),
         (labelled(U), labelled(FLUX)[::-1].T),
         ({"u": U, "t": TIME}, {"flux": FLUX[::-1], "t": TIME[::-1]}),
+        (frame(U, time=np.r_[np.nan, TIME[1:]]), frame(FLUX)),
         (np.c_[TIME, U], FLUX),
         (np.c_[TIME, U], np.c_[FLUX, TIME]),
         ([U[:250], U[250:]], [FLUX[:250], FLUX[250:]]),

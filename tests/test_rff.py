@@ -5,7 +5,7 @@ from scipy.spatial.distance import pdist
 from scipy.stats import binom
 
 import recov
-from recov.diagnostics.rff import probes, ridge, statistics
+from recov.diagnostics.rff import backends, probes, ridge, statistics
 
 
 def dense_check(observed, residual, *, counts, scale, penalties, folds, draws, block_rows, seed):
@@ -35,10 +35,11 @@ def dense_check(observed, residual, *, counts, scale, penalties, folds, draws, b
 
 
 @pytest.mark.parametrize(
-    ("backend", "block_rows", "cache"), [(probes.NUMPY, 1, 2**30), (probes.NUMPY, 7, 0), (probes.JAX, 7, 40_000)]
+    ("backend", "block_rows", "cache"), [(backends.NUMPY, 1, 2**30), (backends.NUMPY, 7, 0), (backends.JAX, 7, 40_000)]
 )
 def test_equals_a_dense_version(monkeypatch, backend, block_rows, cache):
     monkeypatch.setattr(probes, "WIDEST_TILE", 20)
+    monkeypatch.setattr(backends, "SMALLEST_HALVED", 6)
     monkeypatch.setattr(ridge, "CACHE_BYTES", cache)
     for module in (ridge, statistics):
         monkeypatch.setattr(module, "ROWS_AT_ONCE", 70)

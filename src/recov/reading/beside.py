@@ -87,7 +87,7 @@ def _pairing(target: Stored, own_axis: int, field: Stored, axis: int) -> np.ndar
     same = np.arange(size)
     order = np.argsort(target.supplied.get(own_axis, same))[field.supplied.get(axis, same)]
     ours, theirs = target.times, field.times
-    if axis == field.axes[-2] and ours is not None and theirs is not None and len(ours) == len(theirs) == size:
+    if axis == field.axes[-2] and ours is not None and theirs is not None and _complete(ours, theirs, size=size):
         by_rank = np.argsort(ours, kind="stable")[np.argsort(np.argsort(theirs, kind="stable"))]
         if not (found := [one for one in (order, same, by_rank) if _same_times(ours[one], theirs)]):
             raise InputError(
@@ -96,6 +96,11 @@ def _pairing(target: Stored, own_axis: int, field: Stored, axis: int) -> np.ndar
             )
         order = found[0]
     return None if np.array_equal(order, same) else order
+
+
+def _complete(*times: np.ndarray, size: int) -> bool:
+    """With a gap in them, times say nothing."""
+    return all(len(one) == size and np.all(one == one) for one in times)
 
 
 def _same_times(one: np.ndarray, other: np.ndarray) -> bool:

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from recov.diagnostics.rff import inputs
-from recov.diagnostics.rff.probes import Backend, Probes, draw, fastest_backend, median_distance, tiles_for
+from recov.diagnostics.rff.backends import Backend, fastest_backend
+from recov.diagnostics.rff.probes import Probes, draw, median_distance, tiles_for
 from recov.diagnostics.rff.ridge import out_of_fold_gain
 from recov.diagnostics.rff.statistics import tile_statistics
 from recov.diagnostics.verdict import TOLERANCE, structure_remains

@@ -2,33 +2,15 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
-import jax
-import jax.numpy as jnp
-import jax.scipy.linalg
 import numpy as np
-import scipy.linalg
 from scipy.spatial.distance import pdist
+
+from recov.diagnostics.rff.backends import Backend
 
 WIDEST_TILE = 2000
 MEDIAN_SAMPLE_ROWS = 1000
-
-
-class Backend(NamedTuple):
-    """An array library and its linear algebra."""
-
-    xp: Any
-    linalg: Any
-
-
-NUMPY = Backend(np, scipy.linalg)
-JAX = Backend(jnp, jax.scipy.linalg)
-
-
-def fastest_backend() -> Backend:
-    """On a CPU, OpenBLAS multiplies and factorises in float64 faster than XLA does."""
-    return NUMPY if jax.default_backend() == "cpu" else JAX
 
 
 def median_distance(points: np.ndarray, rng: np.random.Generator) -> float:

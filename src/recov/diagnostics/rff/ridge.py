@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from recov.diagnostics.rff.probes import Backend, Probes
+from recov.diagnostics.rff.backends import Backend
+from recov.diagnostics.rff.probes import Probes
 
 ROWS_AT_ONCE = 4096
 CACHE_BYTES = 5 * 2**30
@@ -85,11 +86,7 @@ def _added(total: Moments | None, own: Moments) -> Moments:
 
 def _fit(backend: Backend, total: Moments, own: Moments, penalty: float, within: list[Any]) -> list[Any]:
     """For each tile, the (probes, counts·components) weights fitted on the other folds."""
-    xp, linalg = backend
-
-    def solve(factor: Any, right: Any, trans: int = 0) -> Any:
-        return linalg.solve_triangular(factor, right, trans=trans, lower=True, check_finite=False)
-
+    xp, solve = backend
     size = len(within)
     lower: Tiles = {}
     half: list[Any] = []
@@ -99,16 +96,16 @@ def _fit(backend: Backend, total: Moments, own: Moments, penalty: float, within:
             for m in range(j):
                 rest -= lower[i, m] @ lower[j, m].T
             if j < i:
-                lower[i, j] = solve(lower[j, j], rest.T).T
+                lower[i, j] = solve(lower[j, j], rest.T, lower=True).T
             else:
-                lower[i, i] = linalg.cholesky(rest + penalty * xp.eye(len(rest)), lower=True, check_finite=False)
+                lower[i, i] = xp.linalg.cholesky(rest + penalty * xp.eye(len(rest)))
         right = total.cross[i] - own.cross[i] - sum(lower[i, m] @ half[m] for m in range(i))
-        half.append(solve(lower[i, i], right))
+        half.append(solve(lower[i, i], right, lower=True))
 
     weights: dict[int, Any] = {}
     for i in reversed(range(size)):
         right = (within[i][:, None] * half[i][:, None]).reshape(len(half[i]), -1)
-        weights[i] = solve(lower[i, i], right - sum(lower[m, i].T @ weights[m] for m in weights), trans=1)
+        weights[i] = solve(lower[i, i].T, right - sum(lower[m, i].T @ weights[m] for m in weights), lower=False)
     return [weights[i] for i in range(size)]
 
 
