@@ -7,3 +7,4 @@ cases:
     parameters: {length: 100}
     simulation: {snapshots: 64_000}
     equivariant: {batch_size: 16}
+    diagnostics: {saturation: []}
