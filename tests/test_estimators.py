@@ -10,7 +10,7 @@ from fields import independent_modes, on_grid, planted_triad
 
 from recov import estimators, fourier
 from recov.blocks import split
-from recov.estimators import lbfgs, training, triad
+from recov.estimators import lbfgs, mlp, training, triad
 from recov.fitting import fit_and_score
 from recov.progress import UNWATCHED
 from recov.scores import Failure, residuals
@@ -152,6 +152,22 @@ def test_lbfgs_in_slices_reaches_the_least_squares_solution():
 
     found = lbfgs.refine({"w": jnp.zeros(3)}, loss, jnp.asarray(rows), iterations=8, monitor=UNWATCHED)
     np.testing.assert_allclose(found["w"], np.linalg.lstsq(rows[:, :3], rows[:, 3])[0], atol=1e-3)
+
+
+@pytest.mark.parametrize(("exact", "outputs"), [(True, 2), (False, 1), (False, 5)])
+def test_the_mlps_written_gradient_is_autodiffs(exact, outputs):
+    rng = np.random.default_rng(0)
+    shapes = {"hidden": (3, 8), "hidden_bias": (8,), "output": (8, outputs), "output_bias": (outputs,)}
+    weights = {name: jnp.asarray(rng.normal(size=shape)) for name, shape in shapes.items()}
+    x, y = jnp.asarray(rng.normal(size=(20, 3))), jnp.asarray(rng.normal(size=(20, outputs)))
+
+    def loss(w):
+        hidden = jax.nn.gelu(x @ w["hidden"] + w["hidden_bias"], approximate=not exact)
+        return jnp.mean((hidden @ w["output"] + w["output_bias"] - y) ** 2)
+
+    found = mlp.loss_gradient(weights, x, y, exact_gelu=exact)
+    for name, expected in jax.grad(loss)(weights).items():
+        np.testing.assert_allclose(found[name], expected, atol=2e-5)
 
 
 def test_training_returns_the_best_validation_checkpoint():

@@ -17,6 +17,9 @@ from recov.estimators.training import Weights, loss_on, train
 from recov.progress import UNWATCHED, Monitor
 from recov.question import Question
 
+TANH_LINEAR = (2 / np.pi) ** 0.5
+TANH_CUBIC = 0.044715 * TANH_LINEAR
+
 
 def fit(
     known: Known,
@@ -43,7 +46,10 @@ def fit(
         return jnp.mean((FORWARD[exact_gelu](weights, rows[:, :inputs]) - rows[:, inputs:]) ** 2)
 
     def gradient(weights: Weights, batch: jax.Array, key: jax.Array) -> Weights:
-        return mean_over_slices(partial(jax.grad(loss), weights), batch, slice_rows())
+        def of_slice(rows: jax.Array) -> Weights:
+            return loss_gradient(weights, rows[:, :inputs], rows[:, inputs:], exact_gelu=exact_gelu)
+
+        return mean_over_slices(of_slice, batch, slice_rows())
 
     fitting_pairs = pairs(known.fitting)
     validation_loss = loss_on(pairs(known.validation), loss)
@@ -69,8 +75,37 @@ def predict(model: Model, question: Question, observed: np.ndarray, modes: list[
     return [map_slices(FORWARD[bool(model["exact_gelu"])], model, observed, slice_rows())]
 
 
+def loss_gradient(weights: Weights, observed: jax.Array, target: jax.Array, *, exact_gelu: bool) -> Weights:
+    """Of Eq. 28. Written out, it makes fewer passes over the hidden layer than autodiff's does."""
+    keep = jax.lax.optimization_barrier  # transposing the narrow factor first makes a product much quicker
+    x = jnp.c_[observed, jnp.ones(len(observed))]
+    hidden, slope = _gelu(x @ jnp.vstack([weights["hidden"], weights["hidden_bias"]]), exact_gelu)
+    error = (hidden @ weights["output"] + weights["output_bias"] - target) * (2 / target.size)
+    if target.shape[1] <= 2:  # a sum this short fuses with what follows
+        back = sum(weights["output"][:, i] * error[:, i, None] for i in range(target.shape[1]))
+    else:
+        back = error @ weights["output"].T
+    first = keep(x.T) @ (slope * back)
+    return {
+        "hidden": first[:-1],
+        "hidden_bias": first[-1],
+        "output": (keep(error.T) @ hidden).T,
+        "output_bias": error.sum(axis=0),
+    }
+
+
+def _gelu(u: jax.Array, exact: bool) -> tuple[jax.Array, jax.Array]:
+    """Its value and its slope."""
+    if exact:
+        share, rise = (1 + jax.lax.erf(u * 0.5**0.5)) / 2, jnp.exp(-u * u / 2) * (2 * np.pi) ** -0.5
+    else:
+        t = jnp.tanh(u * (TANH_LINEAR + TANH_CUBIC * u * u))
+        share, rise = (1 + t) / 2, (1 - t * t) * (TANH_LINEAR + 3 * TANH_CUBIC * u * u) / 2
+    return u * share, share + u * rise
+
+
 def _forward(weights: Weights, observed: jax.Array, *, exact_gelu: bool) -> jax.Array:
-    hidden = jax.nn.gelu(observed @ weights["hidden"] + weights["hidden_bias"], approximate=not exact_gelu)
+    hidden = _gelu(observed @ weights["hidden"] + weights["hidden_bias"], exact_gelu)[0]
     return hidden @ weights["output"] + weights["output_bias"]
 
 
