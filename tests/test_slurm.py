@@ -67,6 +67,7 @@ def test_scores_agree_with_a_local_run_and_only_the_right_jobs_ask_for_a_gpu(tmp
         "blocks",
         "linear",
         "triad",
+        "rewind",
         "stationarity",
         "decorrelation",
         "lyapunov",

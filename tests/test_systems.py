@@ -119,3 +119,9 @@ def test_wilkss_quartic_is_recovered_from_the_term_as_a_forward_difference_shows
     x, exact = x.ravel(), system.recorded(states)["given"].ravel()
     misfit = [np.std(polyval(x, polyfit(x, term, 4) - WILKS)) / exact.std() for term in (differenced.ravel(), exact)]
     assert misfit[0] < 0.02 and misfit[1] < 0.17
+
+
+def test_a_short_run_on_a_long_ring_has_the_dimension_per_site_of_a_short_ring():
+    system = Lorenz96(120, 8.0, 0.01)
+    exponents = spectrum(system, advance(system, system.start("random", 1, 0), 2000), steps=1500)
+    assert kaplan_yorke(exponents) / 120 == pytest.approx(27.0 / 40, abs=0.04)

@@ -40,4 +40,6 @@ def _log_growth(system: System, state: jax.Array, rounds: int) -> jax.Array:
         frame, triangle = jnp.linalg.qr(stretched)
         return (copies[:, :1], frame), jnp.log(jnp.maximum(jnp.abs(jnp.diag(triangle)), 1e-300))
 
-    return jax.lax.scan(one_round, (state, jnp.eye(len(state))), length=rounds)[1]
+    # On a long ring, vectors that each start at one site take very long to turn into place.
+    first = jnp.linalg.qr(np.random.default_rng(0).normal(size=(len(state), len(state))))[0]
+    return jax.lax.scan(one_round, (state, first), length=rounds)[1]

@@ -35,6 +35,7 @@ def recoverability_maps(maps: pd.DataFrame, lyapunov: pd.DataFrame | None = None
     ]
     drawn = [(name, *one) for name in shown for one in panels.by_dataset(scored[scored["estimator"] == name])]
     figure, grid = panels.panels(len(drawn), columns=min(len(drawn) // len(shown), panels.MOST_COLUMNS))
+    figure.set_figheight(figure.get_figheight() + 0.4 * (len(drawn) <= 2))  # for a legend in two rows
     relative, meshes = scored["sites"].nunique() > 1 and scored.groupby("dataset")["F"].first().notna().all(), {}
     for axes, (estimator, title, rows) in zip(grid, drawn, strict=True):
         question = panels.question_of(rows)
