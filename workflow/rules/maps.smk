@@ -28,7 +28,9 @@ use rule map_tables as map_figures with:
     input:
         study.inputs_of("map_figures"),
     output:
-        published("map_figures", tables="paper_comparison", figures="figure3_maps by_cutoff figure4_onset paper_comparison"),
+        published(
+            "map_figures", tables="paper_comparison", figures="figure3_maps by_cutoff figure4_onset paper_comparison"
+        ),
     log:
         "results/store/published/map_figures/log.txt",
 
