@@ -9,6 +9,7 @@ system: lorenz96
 parameters: {}
 
 # The values of F, for lorenz96 and two_scale, unless `parameters` has a forcing. Each is one dataset.
+# `default` is the system's own.
 forcings: [8.0, 16.0, 32.0, 64.0]
 
 # What a predictor is told: fourier_truncation, sites, boxes or shell_energy.
@@ -19,9 +20,6 @@ target: fourier_mode
 
 # Modes in each shell, for shell_energy.
 shell_width: 1
-
-# Several datasets in one study, each as its changes to these settings: {long: {simulation: {sites: 160}}}.
-cases: {}
 
 # Of the ensemble's starts, the training, the bootstrap and the probes.
 seed: 0
@@ -59,6 +57,10 @@ simulation:
   snapshots: auto  # 1024000 for Lorenz-96
   # `random` draws N(0, 1) values. `paper` is Eq. 13, for one member of Lorenz-96.
   start: random
+
+# Let a simulation's blocks, estimators and network sizes follow how much it holds, as in `recov map`. Those
+# of files always do.
+size_to_data: false
 
 # The three blocks, which never share a stretch of trajectory.
 blocks:
@@ -131,6 +133,9 @@ rewind:
   # Rounds of weighing and moving them, each looking further back in time.
   levels: 48
 
+# Several datasets in one study, each as its changes to these settings: {long: {simulation: {sites: 160}}}.
+cases: {}
+
 # Resamples of the test block behind every interval.
 bootstrap_draws: 1000
 
@@ -145,7 +150,7 @@ diagnostics:
   tolerance: 0.01
   # Table 1 and Figure 5.
   decorrelation:
-    # Time units, over all members, of a separate run that is kept at every step.
+    # Time units, over all members, of a separate run that is kept at every step. Files use their snapshots.
     duration: auto  # 25000.0 for Lorenz-96
     # In time units. A decorrelation time that is not reached by then is left empty.
     longest_lag: auto  # 10.0 for Lorenz-96
@@ -171,7 +176,8 @@ diagnostics:
     draws: 1000
     # The chance that noise alone makes any probe of one setting significant.
     alpha: 0.05
-    # Rows that share a multiplier. `auto` follows the residual's memory; 1 is the paper's test.
+    # Rows that share a multiplier. `auto` follows the residual's autocorrelation time; 1 is the paper's
+    # test.
     block_rows: auto
   # Figure 2. Each sweep refits with `snapshots`, `width` or `steps` multiplied by each of its factors, at
   # those of its `forcings` that are in the study. The longest `steps` fit challenges the map's network.
@@ -179,10 +185,10 @@ diagnostics:
     - {estimator: equivariant, varied: steps, factors: [1.5], forcings: all}
     - {estimator: dense, varied: steps, factors: [1.5], forcings: all}
     - {estimator: equivariant, varied: steps, factors: [0.25], forcings: [8.0]}
-    - {estimator: equivariant, varied: snapshots, factors: [0.03], forcings: [8.0]}
-    - {estimator: equivariant, varied: width, factors: [0.5], forcings: [8.0]}
-    - {estimator: mlp, varied: snapshots, factors: [0.03, 0.2], forcings: [8.0]}
-    - {estimator: mlp, varied: width, factors: [0.25, 0.5], forcings: [8.0]}
+    - {estimator: equivariant, varied: snapshots, factors: [0.03], forcings: all}
+    - {estimator: equivariant, varied: width, factors: [0.5], forcings: all}
+    - {estimator: mlp, varied: snapshots, factors: [0.03, 0.2], forcings: all}
+    - {estimator: mlp, varied: width, factors: [0.25, 0.5], forcings: all}
 
 # The `robustness` target, which is outside the default study.
 robustness:

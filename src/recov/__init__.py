@@ -8,12 +8,12 @@ if TYPE_CHECKING:
     from recov.api import recoverability_map as recoverability_map
     from recov.diagnostics.rff.check import residual_check as residual_check
     from recov.errors import RecovError as RecovError
-    from recov.storage.models import load_predictor as load_predictor
+    from recov.storage.predictors import load_predictor as load_predictor
 
 _HOMES = {
     "RecovError": "errors",
     "inspect": "api",
-    "load_predictor": "storage.models",
+    "load_predictor": "storage.predictors",
     "recoverability_map": "api",
     "residual_check": "diagnostics.rff.check",
 }
@@ -25,3 +25,7 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'recov' has no attribute {name!r}")
     return getattr(import_module(f"recov.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

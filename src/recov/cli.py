@@ -2,6 +2,7 @@
 
 import ast
 import json
+import os
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from recov.errors import RecovError
+from recov.options import keyword, spelled_by
 
 app = typer.Typer(
     help="How much of each fine Fourier mode of a periodic field the coarser modes determine.",
@@ -71,14 +73,17 @@ def map_(
         ),
     ] = None,
     effort: Annotated[float, typer.Option(help="Multiplies the training steps. More gives a tighter map.")] = 1.0,
+    diagnostics: Annotated[
+        bool, typer.Option("--diagnostics", help="Also check how far to trust the map. Takes a few times as long.")
+    ] = False,
     seed: Annotated[int, typer.Option(metavar="N", help="Of the training and the bootstrap.")] = 0,
     device: Annotated[str, typer.Option(metavar="auto|cpu|gpu", help="Where networks train.")] = "auto",
 ) -> None:
     """Estimate the recoverability map of your snapshots, or of a system."""
-    from recov import api, devices
-    from recov.report.console import closing_words, reading_words
+    from recov import api
+    from recov.report.console import closing_words
+    from recov.runtime import devices
     from recov.storage import owned
-    from recov.storage.results import Results
 
     if device not in ("auto", "cpu", "gpu"):
         raise RecovError(f"--device is auto, cpu or gpu, not {device!r}.")
@@ -97,6 +102,7 @@ def map_(
             seed=seed,
             estimators=estimator or "auto",
             effort=effort,
+            diagnostics=diagnostics,
             progress=True,
             variable=variable,
             time_axis=time_axis,
@@ -105,8 +111,7 @@ def map_(
             burn_in=burn_in,
         )
     result.save(out)
-    print(reading_words(result.tables["reading"]))
-    print(closing_words(Results(out)))
+    print(closing_words(out, with_reading=True))
 
 
 @app.command()
@@ -123,10 +128,9 @@ def inspect(
 ) -> None:
     """Say how the files are read and how much they hold. Trains nothing."""
     from recov import api
-    from recov.report.console import reading_words
-    from recov.tables.surveys import survey_tables
+    from recov.outputs.reading import in_words
 
-    survey = api.inspect(
+    summary = api.inspect(
         files,
         given=given or None,
         given_variable=given_variable,
@@ -137,13 +141,14 @@ def inspect(
         slice=slice,
         burn_in=burn_in,
     )
-    print(json.dumps(asdict(survey)) if as_json else reading_words(survey_tables([survey])["reading"]))
+    lines = [*in_words(summary), *(f"Caution: {caution}" for caution in summary.cautions)]
+    print(json.dumps(asdict(summary)) if as_json else "\n".join(lines))
 
 
 @app.command()
 def init(directory: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Write a runnable copy of the Snakemake workflow."""
-    from recov.template import write_workflow
+    from recov.study.template import write_workflow
 
     write_workflow(directory)
     print(f"Wrote the workflow to {directory}. Edit config/config.yaml there, then run: snakemake --cores all")
@@ -157,13 +162,22 @@ def _pairs(option: str, given: list[str] | None) -> dict[str, Any]:
             raise RecovError(f"{option} takes KEY=VALUE, not {key!r}.")
         try:
             pairs[key] = ast.literal_eval(value)
-        except (ValueError, SyntaxError):
+        except ValueError, SyntaxError:
             pairs[key] = value
     return pairs
 
 
+def _flag(key: str) -> str:
+    """`simulation.stride` is `--simulation stride`."""
+    name, _, within = keyword(key).partition(".")
+    name = {"estimators": "estimator", "parameters": "parameter"}.get(name, name)
+    return f"--{name.replace('_', '-')} {within}".strip()
+
+
 def main() -> None:
+    os.environ["MPLBACKEND"] = "agg"  # figures go to files
     try:
-        app(prog_name="recov")
+        with spelled_by(_flag):
+            app(prog_name="recov")
     except (RecovError, OSError) as error:
         sys.exit(f"recov: {error}")

@@ -1,6 +1,6 @@
 """Check a GPU's results against the CPU's, and time both: `python -m recov.device_check`.
 
-It needs only JAX, Optax, NumPy and SciPy. With no GPU it says so and fails, unless `--cpu-only` is given.
+It needs only JAX, Equinox, Optax, NumPy and SciPy. With no GPU it says so and fails, unless `--cpu-only` is given.
 """
 
 import argparse
@@ -14,11 +14,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recov import devices
-from recov.blocks import Blocks, split
-from recov.errors import DeviceError, RecovError
-from recov.fitting import fit_and_score
-from recov.scores import Failure
+from recov.errors import RecovError
+from recov.pipeline.simulated import simulated_snapshots
+from recov.runtime import devices
+from recov.runtime.progress import UNWATCHED
+from recov.sampling.blocks import Blocks
+from recov.sampling.preparation import prepare
+from recov.sampling.split import Sizes
+from recov.sampling.summary import DataSummary
+from recov.scoring import Scores
+from recov.systems import SystemSpec
+from recov.systems.ensemble import Ensemble
+from recov.tasks import Question
 
 SITES = 40
 TOLERANCES = {"linear": 1e-9, "triad": 1e-6, "mlp": 0.01, "equivariant": 0.01, "rff": 1e-3}
@@ -30,50 +37,50 @@ class Measured(NamedTuple):
     seconds: float
 
 
-def measure(device: str, blocks: Blocks, size: float) -> tuple[str, dict[str, Measured]]:
+def measure(device: str, prepared: tuple[DataSummary, Blocks], size: float) -> tuple[str, dict[str, Measured]]:
     """Runs in a process of its own, since JAX chooses its platform once."""
     with devices.claimed(device) as name:
         found = {}
-        for label, work in _workloads(blocks, size).items():
+        for label, work in _workloads(*prepared, size).items():
             started = time.perf_counter()
             found[label] = Measured(work(), time.perf_counter() - started)
     return name, found
 
 
-def _workloads(blocks: Blocks, size: float) -> dict[str, Callable[[], np.ndarray]]:
+def _workloads(summary: DataSummary, blocks: Blocks, size: float) -> dict[str, Callable[[], np.ndarray]]:
     from recov.diagnostics.rff.check import residual_check
+    from recov.pipeline.fitting import FitRequest, fit_and_score
 
     def scores(name: str, **options: object) -> np.ndarray:
-        outcome = fit_and_score(name, options, blocks, [(20, 19)] if name == "mlp" else blocks.question.cells())[1]
-        assert outcome is not None
-        if isinstance(outcome, Failure):
+        request = FitRequest(name, options, cells=[(20, 19)] if name == "mlp" else "all")
+        outcome = fit_and_score(request, summary, blocks)[0].outcome
+        if not isinstance(outcome, Scores):
             raise RecovError(f"{name} {outcome.reason}")
         return outcome.test
 
     def rff() -> np.ndarray:
-        check = residual_check(blocks.test[:, :-1], blocks.test[:, -1], probes=max(30, round(2000 * size)))
+        columns = blocks.test.columns
+        check = residual_check(columns[:, :-1], columns[:, -1], probes=max(30, round(2000 * size)))
         return np.r_[check.details["e_joint"], check.details["max_t"], check.details["threshold"]]
 
     steps = max(20, round(4000 * size))
-    mlp = {"width": 1000, "batch_size": 4096, "final_learning_rate": 1e-4, "lbfgs_iterations": 3, "exact_gelu": True}
-    network = {"width": 16, "layers": max(1, round(9 * size)), "batch_size": 40}
     return {
         "linear": partial(scores, "linear"),
-        "triad": partial(scores, "triad", cubic_terms=48, highest_mode=64),
-        "mlp": partial(scores, "mlp", steps=steps, learning_rate=5e-3, seed=0, **mlp),
-        "equivariant": partial(scores, "equivariant", steps=steps, learning_rate=8e-3, seed=0, **network),
+        "triad": partial(scores, "triad"),
+        "mlp": partial(scores, "mlp", steps=steps, width=1000, batch_size=4096, lbfgs_iterations=3, exact_gelu=True),
+        "equivariant": partial(scores, "equivariant", steps=steps, layers=max(1, round(9 * size))),
         "rff": rff,
     }
 
 
-def _simulated(size: float) -> Blocks:
+def _simulated(size: float) -> tuple[DataSummary, Blocks | None]:
     with devices.claimed("cpu"):
-        from recov.systems.integration import advance, sample
-        from recov.systems.lorenz96 import Lorenz96
+        from recov.pipeline.simulation import into_memory
 
-        system, length = Lorenz96(SITES, 8.0, 0.01), max(100, round(4000 * size))
-        runs = sample(system, advance(system, system.start("random", 64, 0), 2000), count=length, stride=100)
-    return split(runs, fitting=58 * length, validation=length, test=5 * length)
+        length, system = max(100, round(4000 * size)), SystemSpec("lorenz96", {"sites": SITES, "time_step": 0.01})
+        ensemble = Ensemble(system, "random", members=64, length=length, stride=100, burn_in=2000, seed=0)
+        snapshots = simulated_snapshots("lorenz96", ensemble, into_memory(ensemble, UNWATCHED))
+    return prepare(snapshots, Question(), Sizes(58 * length, length, 5 * length))
 
 
 def main() -> None:
@@ -82,11 +89,11 @@ def main() -> None:
     parser.add_argument("--size", type=float, default=1.0, help="scales the data, the steps and the probes")
     arguments = parser.parse_args()
     if not arguments.cpu_only and not devices.usable_gpus():
-        raise DeviceError(devices.NO_GPU)
+        raise devices.no_gpu()
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
-        blocks = pool.submit(_simulated, arguments.size).result()
+        prepared = pool.submit(_simulated, arguments.size).result()
         chosen = ["cpu"] if arguments.cpu_only else ["cpu", "gpu"]
-        runs = [pool.submit(measure, device, blocks, arguments.size).result() for device in chosen]
+        runs = [pool.submit(measure, device, prepared, arguments.size).result() for device in chosen]
 
     print(f"Seconds, with compilation, on {' and '.join(name for name, _ in runs)}. linear and triad are NumPy.")
     failed = False

@@ -1,14 +1,15 @@
-# A job's folder is named by a hash of its settings, inputs and source. The runner finds there which
-# script of workflow/scripts to call and with what, so every such rule inherits from this first one.
+# A system or the user's files become snapshots. Every rule after that serves both.
 
 
 rule simulate:
+    """Integrate a system."""
     input:
-        study.inputs,
+        settings=ancient("results/store/settings/{key}.json"),
     output:
-        "results/store/simulate/{job}/record.json",
+        snapshots=directory("results/store/simulate/{dataset}-{key}/trajectory.zarr"),
+        record="results/store/simulate/{dataset}-{key}/record.json",
     log:
-        "results/store/simulate/{job}/log.txt",
+        "results/store/simulate/{dataset}-{key}/log.txt",
     priority: 60
     conda:
         study.environment
@@ -16,23 +17,57 @@ rule simulate:
     resources:
         mem_mb=study.memory_mb,
         runtime=study.minutes,
-        gpu=study.gpus,
-    params:
-        python=study.python,
-    shell:
-        "{params.python} -m recov.study.runner {output:q} 2>&1 | tee {log:q} >&2"
+    script:
+        "../scripts/simulate.py"
 
 
-use rule simulate as blocks with:
+rule read_data:
+    """Read and check the user's files."""
+    input:
+        files=users_files,
+        settings=ancient("results/store/settings/{key}.json"),
     output:
-        "results/store/blocks/{job}/record.json",
+        snapshots="results/store/read_data/{dataset}-{key}/snapshots.npz",
+        record="results/store/read_data/{dataset}-{key}/record.json",
     log:
-        "results/store/blocks/{job}/log.txt",
+        "results/store/read_data/{dataset}-{key}/log.txt",
+    priority: 60
+    conda:
+        study.environment
+    threads: study.threads
+    resources:
+        mem_mb=study.memory_mb,
+        runtime=study.minutes,
+    script:
+        "../scripts/read_data.py"
 
 
-# In place of both, for a config that names the user's own files.
-use rule simulate as read_data with:
+rule blocks:
+    """Summarise the snapshots, and cut their fitting, validation and test blocks."""
+    input:
+        snapshots=study.upstream("snapshots"),
+        settings=ancient("results/store/settings/{blocks}.json"),
     output:
-        "results/store/read_data/{job}/record.json",
+        blocks="results/store/blocks/{dataset}-{blocks}/blocks.npz",
+        summary="results/store/blocks/{dataset}-{blocks}/summary.npz",
+        record="results/store/blocks/{dataset}-{blocks}/record.json",
     log:
-        "results/store/read_data/{job}/log.txt",
+        "results/store/blocks/{dataset}-{blocks}/log.txt",
+    priority: 60
+    conda:
+        study.environment
+    threads: study.threads
+    resources:
+        mem_mb=study.memory_mb,
+        runtime=study.minutes,
+    script:
+        "../scripts/blocks.py"
+
+
+checkpoint summarised:
+    """Where the sizes follow the data, the cells that get a job each are known only from its summary."""
+    input:
+        summary=ancient(rules.blocks.output.summary),
+    output:
+        flag=touch("results/store/blocks/{dataset}-{blocks}/summarised"),
+    localrule: True

@@ -1,127 +1,210 @@
-# How far to trust the maps.
+# How far to trust the maps, and the report. See maps.smk for how these rules write their figures.
 
 
-localrules:
-    thirds,
-    rff_tables,
-    saturation,
-    challenger,
-    linear_baseline,
-    triads,
-    quartic,
-    robustness_table,
-    report,
-
-
-use rule simulate as stationarity with:
-    output:
-        "results/store/stationarity/{job}/record.json",
-    log:
-        "results/store/stationarity/{job}/log.txt",
-    priority: 0
-
-
-use rule simulate as rff with:
-    output:
-        "results/store/rff/{job}/record.json",
-    log:
-        "results/store/rff/{job}/log.txt",
-    priority: 0
-
-
-use rule simulate as attribution with:
-    output:
-        "results/store/attribution/{job}/record.json",
-    log:
-        "results/store/attribution/{job}/log.txt",
-    priority: 0
-
-
-use rule map_tables as thirds with:
+rule thirds:
+    """Whether the data is stationary, with figure1_stationarity."""
     input:
-        study.inputs_of("thirds"),
+        **study.published(
+            "thirds",
+            stationarity=each("measured", stationarity),
+        ),
     output:
-        published("thirds", tables="stationarity", figures="figure1_stationarity"),
+        stationarity="results/tables/stationarity.csv",
+        shown=shown("thirds"),
+        record="results/store/published/thirds/record.json",
     log:
         "results/store/published/thirds/log.txt",
-    priority: 0
+    localrule: True
+    conda:
+        study.environment
+    resources:
+        mem_mb=2000,
+    script:
+        "../scripts/thirds.py"
 
 
-use rule map_tables as rff_tables with:
+rule rff_tables:
+    """Table 2."""
     input:
-        study.inputs_of("rff_tables"),
+        **study.published(
+            "rff_tables",
+            checks=each("measured", rff_checks),
+        ),
     output:
-        published("rff_tables", tables="rff rff_settings"),
+        rff="results/tables/rff.csv",
+        rff_settings="results/tables/rff_settings.csv",
+        shown=shown("rff_tables"),
+        record="results/store/published/rff_tables/record.json",
     log:
         "results/store/published/rff_tables/log.txt",
-    priority: 0
+    localrule: True
+    conda:
+        study.environment
+    resources:
+        mem_mb=2000,
+    script:
+        "../scripts/rff_tables.py"
 
 
-use rule map_tables as saturation with:
+rule saturation:
+    """Scores against data, width and steps, with figure2_saturation."""
     input:
-        study.inputs_of("saturation"),
+        **study.published(
+            "saturation",
+            scores=each("scores", map_fits),
+            sweeps=each("scores", sweeps),
+        ),
     output:
-        published("saturation", tables="saturation", figures="figure2_saturation"),
+        saturation="results/tables/saturation.csv",
+        shown=shown("saturation"),
+        record="results/store/published/saturation/record.json",
     log:
         "results/store/published/saturation/log.txt",
-    priority: 0
+    localrule: True
+    conda:
+        study.environment
+    resources:
+        mem_mb=2000,
+    script:
+        "../scripts/saturation.py"
 
 
-use rule map_tables as challenger with:
+rule challenger:
+    """What a stronger fit removes of each network's error, with the figure challenger."""
     input:
-        study.inputs_of("challenger"),
+        **study.published(
+            "challenger",
+            scores=each("scores", map_fits),
+            sweeps=each("scores", sweeps),
+        ),
     output:
-        published("challenger", tables="challenger", figures="challenger"),
+        challenger="results/tables/challenger.csv",
+        shown=shown("challenger"),
+        record="results/store/published/challenger/record.json",
     log:
         "results/store/published/challenger/log.txt",
-    priority: 0
+    localrule: True
+    conda:
+        study.environment
+    resources:
+        mem_mb=2000,
+    script:
+        "../scripts/challenger.py"
 
 
-use rule map_tables as linear_baseline with:
+rule linear_baseline:
+    """Table 5."""
     input:
-        study.inputs_of("linear_baseline"),
+        **study.published(
+            "linear_baseline",
+            maps=rules.map_tables.output.maps,
+            scores=each("scores", linear_fits),
+            predictors=each("predictor", linear_fits),
+        ),
     output:
-        published("linear_baseline", tables="linear_baseline"),
+        linear_baseline="results/tables/linear_baseline.csv",
+        shown=shown("linear_baseline"),
+        record="results/store/published/linear_baseline/record.json",
     log:
         "results/store/published/linear_baseline/log.txt",
-    priority: 0
+    localrule: True
+    conda:
+        study.environment
+    resources:
+        mem_mb=2000,
+    script:
+        "../scripts/linear_baseline.py"
 
 
-use rule map_tables as triads with:
+rule triads:
+    """Which triads carry each mode, with the figure triads."""
     input:
-        study.inputs_of("triads"),
+        **study.published(
+            "triads",
+            maps=rules.map_tables.output.maps,
+            attribution=each("measured", attributions),
+        ),
     output:
-        published("triads", tables="triads triad_degrees", figures="triads"),
+        triads="results/tables/triads.csv",
+        triad_degrees="results/tables/triad_degrees.csv",
+        shown=shown("triads"),
+        record="results/store/published/triads/record.json",
     log:
         "results/store/published/triads/log.txt",
-    priority: 0
+    localrule: True
+    conda:
+        study.environment
+    resources:
+        mem_mb=2000,
+    script:
+        "../scripts/triads.py"
 
 
-use rule map_tables as quartic with:
+rule quartic:
+    """A given target against a quartic in the local value, with the figure quartic."""
     input:
-        study.inputs_of("quartic"),
+        **study.published(
+            "quartic",
+            maps=rules.map_tables.output.maps,
+            blocks=each("blocks", quartic_blocks),
+            summaries=each("summary", quartic_blocks),
+        ),
     output:
-        published("quartic", tables="quartic", figures="quartic"),
+        quartic="results/tables/quartic.csv",
+        shown=shown("quartic"),
+        record="results/store/published/quartic/record.json",
     log:
         "results/store/published/quartic/log.txt",
-    priority: 0
+    localrule: True
+    conda:
+        study.environment
+    resources:
+        mem_mb=2000,
+    script:
+        "../scripts/quartic.py"
 
 
-use rule map_tables as robustness_table with:
+rule robustness_table:
+    """The effect of the seed and the time step, with the figure robustness."""
     input:
-        study.inputs_of("robustness_table"),
+        **study.published(
+            "robustness_table",
+            scores=each("scores", map_fits),
+            refits=each("scores", refits),
+        ),
     output:
-        published("robustness_table", tables="robustness", figures="robustness"),
+        robustness="results/tables/robustness.csv",
+        shown=shown("robustness_table"),
+        record="results/store/published/robustness_table/record.json",
     log:
         "results/store/published/robustness_table/log.txt",
-    priority: 0
+    localrule: True
+    conda:
+        study.environment
+    resources:
+        mem_mb=2000,
+    script:
+        "../scripts/robustness_table.py"
 
 
-use rule map_tables as report with:
+rule report:
+    """One page with all the findings, and the settings as a config."""
     input:
-        study.inputs_of("report"),
+        **study.published(
+            "report",
+            published=[getattr(rules, name).output.record for name in MAP_RULES + DIAGNOSTIC_RULES],
+            fits=each("record", map_fits),
+        ),
     output:
-        published("report", others="report.html settings.yaml"),
+        page=report("results/report.html", category="Study"),
+        config=report("results/settings.yaml", category="Study"),
+        record="results/store/published/report/record.json",
     log:
         "results/store/published/report/log.txt",
-    priority: 0
+    localrule: True
+    conda:
+        study.environment
+    resources:
+        mem_mb=2000,
+    script:
+        "../scripts/report.py"

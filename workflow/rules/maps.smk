@@ -1,74 +1,134 @@
 # Outputs with fixed names. They are quick to make, so they stay on the machine that runs Snakemake.
-
-
-localrules:
-    map_tables,
-    map_figures,
-    data_figures,
-    dynamics,
+# A rule draws the figures that its docstring names into results/figures/, unless they would be empty.
 
 
 rule map_tables:
+    """The maps, and the tables that follow from them."""
     input:
-        study.inputs_of("map_tables"),
+        **study.published(
+            "map_tables",
+            summaries=each("summary", blocks),
+            scores=each("scores", map_fits),
+        ),
     output:
-        published("map_tables", tables="maps summary monotonicity onset"),
+        maps="results/maps.csv",
+        summary="results/tables/summary.csv",
+        monotonicity="results/tables/monotonicity.csv",
+        onset="results/tables/onset.csv",
+        modes="results/tables/modes.csv",
+        reading="results/tables/reading.csv",
+        shown=shown("map_tables"),
+        record="results/store/published/map_tables/record.json",
     log:
         "results/store/published/map_tables/log.txt",
     priority: 100
+    localrule: True
     conda:
         study.environment
-    params:
-        python=study.python,
-    shell:
-        "{params.python} -m recov.study.runner {output:q} 2>&1 | tee {log:q} >&2"
+    resources:
+        mem_mb=2000,
+    script:
+        "../scripts/map_tables.py"
 
 
-use rule map_tables as map_figures with:
+rule predictors:
+    """For each dataset, the best estimator of every cell."""
     input:
-        study.inputs_of("map_figures"),
-    output:
-        published(
-            "map_figures", tables="paper_comparison", figures="figure3_maps by_cutoff figure4_onset paper_comparison"
+        **study.published(
+            "predictors",
+            scores=each("scores", map_fits),
+            predictors=each("predictor", map_fits),
         ),
-    log:
-        "results/store/published/map_figures/log.txt",
-
-
-# The maps show the attractor's dimension, and the comparison with the paper includes Table 1.
-use rule simulate as decorrelation with:
     output:
-        "results/store/decorrelation/{job}/record.json",
+        predictors=[f"results/predictors/{dataset.label}.npz" for dataset in study.datasets],
+        record="results/store/published/predictors/record.json",
     log:
-        "results/store/decorrelation/{job}/log.txt",
-    priority: 20
+        "results/store/published/predictors/log.txt",
+    localrule: True
+    conda:
+        study.environment
+    resources:
+        mem_mb=2000,
+    script:
+        "../scripts/predictors.py"
 
 
-use rule simulate as lyapunov with:
-    output:
-        "results/store/lyapunov/{job}/record.json",
-    log:
-        "results/store/lyapunov/{job}/log.txt",
-    priority: 20
-
-
-use rule map_tables as dynamics with:
+rule dynamics:
+    """Decorrelation times and any Lyapunov spectra, with figure5_autocorrelation and lyapunov."""
     input:
-        study.inputs_of("dynamics"),
-    output:
-        published(
+        **study.published(
             "dynamics",
-            tables="decorrelation decorrelation_slowest lyapunov",
-            figures="figure5_autocorrelation lyapunov",
+            decorrelation=each("measured", decorrelation),
+            lyapunov=each("measured", lyapunov),
         ),
+    output:
+        decorrelation="results/tables/decorrelation.csv",
+        decorrelation_slowest="results/tables/decorrelation_slowest.csv",
+        lyapunov="results/tables/lyapunov.csv" if study.simulated else [],
+        shown=shown("dynamics"),
+        record="results/store/published/dynamics/record.json",
     log:
         "results/store/published/dynamics/log.txt",
+    priority: 100
+    localrule: True
+    conda:
+        study.environment
+    resources:
+        mem_mb=2000,
+    script:
+        "../scripts/dynamics.py"
 
 
-use rule map_tables as data_figures with:
+rule map_figures:
+    """For systems: figure3_maps, figure4_onset, by_cutoff and paper_comparison."""
     input:
-        study.inputs_of("data_figures"),
+        **study.published(
+            "map_figures",
+            maps=rules.map_tables.output.maps,
+            summary=rules.map_tables.output.summary,
+            monotonicity=rules.map_tables.output.monotonicity,
+            onset=rules.map_tables.output.onset,
+            modes=rules.map_tables.output.modes,
+            decorrelation=rules.dynamics.output.decorrelation,
+            lyapunov=rules.dynamics.output.lyapunov,
+        ),
     output:
-        published("data_figures", tables="modes reading", figures="map onset"),
+        paper_comparison="results/tables/paper_comparison.csv",
+        figure=multiext("results/figures/figure3_maps", ".png", ".pdf"),
+        shown=shown("map_figures"),
+        record="results/store/published/map_figures/record.json",
+    log:
+        "results/store/published/map_figures/log.txt",
+    priority: 100
+    localrule: True
+    conda:
+        study.environment
+    resources:
+        mem_mb=2000,
+    script:
+        "../scripts/map_figures.py"
+
+
+rule data_figures:
+    """For files: map and onset."""
+    input:
+        **study.published(
+            "data_figures",
+            maps=rules.map_tables.output.maps,
+            onset=rules.map_tables.output.onset,
+            modes=rules.map_tables.output.modes,
+        ),
+    output:
+        figure=multiext("results/figures/map", ".png", ".pdf"),
+        shown=shown("data_figures"),
+        record="results/store/published/data_figures/record.json",
     log:
         "results/store/published/data_figures/log.txt",
+    priority: 100
+    localrule: True
+    conda:
+        study.environment
+    resources:
+        mem_mb=2000,
+    script:
+        "../scripts/data_figures.py"

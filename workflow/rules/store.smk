@@ -1,3 +1,6 @@
+# Nothing else deletes an intermediate.
+
+
 rule unused:
     """List the intermediates that the current config does not use."""
     log:
@@ -6,9 +9,10 @@ rule unused:
     conda:
         study.environment
     params:
-        python=study.python,
-    shell:
-        "{params.python} -m recov.study.unused list 2>&1 | tee {log:q}"
+        in_use=study.in_use,
+        deletes=False,
+    script:
+        "../scripts/unused.py"
 
 
 rule clear_unused:
@@ -19,6 +23,7 @@ rule clear_unused:
     conda:
         study.environment
     params:
-        python=study.python,
-    shell:
-        "{params.python} -m recov.study.unused clear 2>&1 | tee {log:q}"
+        in_use=study.in_use,
+        deletes=True,
+    script:
+        "../scripts/unused.py"

@@ -1,10 +1,10 @@
+from pathlib import Path
+
 from recov.diagnostics.attribution import term_shares
-from recov.progress import Monitor
-from recov.storage import archives, blocks, models
-from recov.study.job import MEASURED, Job
+from recov.storage import predictors
+from recov.storage.intermediates import load_blocks
+from recov.study.job import running
 
-
-def main(job: Job, monitor: Monitor) -> None:
-    [(_, model)] = models.load_predictor(job.input("fit")).models
-    test = blocks.load_test(job.input("blocks") / blocks.NAME)
-    archives.save(job.folder / MEASURED, term_shares(model, test))
+with running(snakemake) as job:
+    found = term_shares(predictors.load(Path(snakemake.input.predictor)), load_blocks(Path(snakemake.input.blocks)))
+    job.save_measured(snakemake.output.measured, found)

@@ -1,21 +1,15 @@
-from recov.blocks import split, split_alike
-from recov.posing import pose
-from recov.progress import Monitor
-from recov.question import Question
-from recov.storage import blocks, trajectories
-from recov.study.job import Job
+from pathlib import Path
 
+from recov.pipeline.simulated import stored_snapshots
+from recov.sampling.preparation import prepare
+from recov.sampling.split import Sizes
+from recov.storage import intermediates, trees
+from recov.study.job import running
+from recov.systems.ensemble import Ensemble
+from recov.tasks import Question
 
-def main(job: Job, monitor: Monitor) -> None:
-    path = job.input("trajectory") / trajectories.NAME
-    data = split(trajectories.Trajectory(path), **job.settings["blocks"])
-    question = Question(data.question.sites, **job.settings["asked"])
-    if question.aim.NEEDS == "tendency":
-        from recov.study.building import system_of
-
-        data = pose(data, question, tendency=system_of(job).rates)
-    elif question.aim.NEEDS == "given":
-        data = pose(data, question, given=split_alike(trajectories.Trajectory(path, "given"), data))
-    else:
-        data = pose(data, question)
-    blocks.save(job.folder / blocks.NAME, data)
+with running(snakemake) as job:
+    snapshots = stored_snapshots(Path(snakemake.input.snapshots), job.dataset, job.setting("ensemble", Ensemble))
+    summary, blocks = prepare(snapshots, job.setting("question", Question), job.setting("sizes", Sizes))
+    trees.save(Path(snakemake.output.blocks), blocks)
+    intermediates.save_summary(Path(snakemake.output.summary), summary)

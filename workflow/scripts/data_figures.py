@@ -1,17 +1,9 @@
-from recov.figures.onset import onset_curves
-from recov.figures.surveys import maps_with_energy
-from recov.progress import Monitor
-from recov.storage import surveys
-from recov.study import gather
-from recov.study.job import Job
-from recov.tables.surveys import survey_tables
+from recov.outputs.context import Outputs
+from recov.outputs.folder import read_table
+from recov.outputs.map_figures import maps_with_energy
+from recov.outputs.onset import onset_curves
+from recov.study.publishing_job import publishing
 
-
-def main(job: Job, monitor: Monitor) -> None:
-    tables = survey_tables([surveys.load(folder) for folder in job.inputs["records"]])
-    results = gather.results(job)
-    results.write_tables(**tables)
-    results.write_figures(
-        map=maps_with_energy(results.read_table("maps"), tables["modes"]),
-        onset=onset_curves(results.read_table("onset")),
-    )
+with publishing(snakemake) as (context, publish):
+    figure = maps_with_energy(read_table(snakemake.input.maps), read_table(snakemake.input.modes))
+    publish(Outputs({}, {"map": figure, "onset": onset_curves(context, read_table(snakemake.input.onset))}))

@@ -1,15 +1,11 @@
-from recov.progress import Monitor
-from recov.storage import models
-from recov.study import gather
-from recov.study.job import Job
-from recov.tables.refits import linear_baseline
+from pathlib import Path
 
+from recov.outputs.baseline import linear_baseline
+from recov.outputs.folder import read_table
+from recov.storage import predictors
+from recov.study.publishing_job import fits_in, publishing
 
-def main(job: Job, monitor: Monitor) -> None:
-    calibration = {}
-    for folder in job.inputs["fits"]:
-        [(_, model)] = models.load_predictor(folder).models
-        calibration[gather.dataset(folder)] = model["calibration"]
-    results = gather.results(job)
-    cells = job.settings["cells"]
-    results.write_tables(linear_baseline=linear_baseline(results.read_table("maps"), calibration, cells))
+with publishing(snakemake) as (context, publish):
+    fitted = [predictors.load(Path(path)) for path in snakemake.input.predictors]
+    fits = zip(fits_in(snakemake.input.scores), fitted, strict=True)
+    publish(linear_baseline(context, read_table(snakemake.input.maps), fits))

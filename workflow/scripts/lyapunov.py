@@ -1,14 +1,7 @@
-from recov.diagnostics.lyapunov import kaplan_yorke, spectrum
-from recov.progress import Monitor
-from recov.storage import archives
-from recov.study.building import system_of
-from recov.study.job import MEASURED, Job
-from recov.systems.integration import advance
+from recov.diagnostics import lyapunov
+from recov.study.job import running
+from recov.systems.ensemble import Ensemble
 
-
-def main(job: Job, monitor: Monitor) -> None:
-    settings = job.settings
-    system = system_of(job)
-    state = advance(system, system.start("random", 1, settings["seed"]), settings["burn_in"])
-    exponents = spectrum(system, state, steps=round(settings["duration"] / system.time_step))
-    archives.save(job.folder / MEASURED, {"exponents": exponents, "kaplan_yorke": kaplan_yorke(exponents)})
+with running(snakemake) as job:
+    found = lyapunov.measure(job.setting("ensemble", Ensemble), **job.settings["options"])
+    job.save_measured(snakemake.output.measured, found)

@@ -1,21 +1,18 @@
-from recov.figures.comparison import beside_the_paper
-from recov.figures.maps import by_cutoff, recoverability_maps
-from recov.figures.onset import onset_curves
-from recov.progress import Monitor
-from recov.study import gather
-from recov.study.job import Job
-from recov.tables.comparison import paper_comparison
+from recov.outputs.comparison import paper_comparison
+from recov.outputs.context import Outputs
+from recov.outputs.curves import by_cutoff
+from recov.outputs.folder import read_table
+from recov.outputs.map_figures import maps_side_by_side, maps_with_energy
+from recov.outputs.onset import onset_curves
+from recov.study.publishing_job import publishing
 
-
-def main(job: Job, monitor: Monitor) -> None:
-    results = gather.results(job)
-    read = results.read_table
-    maps, others = read("maps"), map(read, ("summary", "monotonicity", "decorrelation"))
-    comparison = paper_comparison(maps, *others, comparable=job.settings["comparable"])
-    results.write_tables(paper_comparison=comparison)
-    results.write_figures(
-        figure3_maps=recoverability_maps(maps, read("lyapunov")),
-        by_cutoff=by_cutoff(maps),
-        figure4_onset=onset_curves(read("onset")),
-        paper_comparison=beside_the_paper(comparison),
-    )
+with publishing(snakemake) as (context, publish):
+    table = {name: read_table(path) for name, path in snakemake.input.items() if path.endswith(".csv")}
+    maps = table["maps"]
+    publish(paper_comparison(context, maps, table["summary"], table["monotonicity"], table["decorrelation"]))
+    figures = {
+        "figure3_maps": maps_side_by_side(context, maps, table["lyapunov"]) or maps_with_energy(maps, table["modes"]),
+        "figure4_onset": onset_curves(context, table["onset"]),
+        "by_cutoff": by_cutoff(context, maps),
+    }
+    publish(Outputs({}, figures))

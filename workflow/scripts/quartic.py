@@ -1,21 +1,11 @@
-import pandas as pd
+from pathlib import Path
 
-from recov.bootstrap import Bootstrap
-from recov.figures.quartic import quartic_closures
-from recov.progress import Monitor
-from recov.storage import blocks
-from recov.study import gather
-from recov.study.job import Job
-from recov.tables.quartic import on_sites, quartics
+from recov.outputs.folder import read_table
+from recov.outputs.quartic import quartics
+from recov.storage.intermediates import load_blocks, load_summary
+from recov.study.publishing_job import publishing
 
-
-def main(job: Job, monitor: Monitor) -> None:
-    results, bootstrap = gather.results(job), Bootstrap(**job.settings["bootstrap"])
-    maps, parts, samples = results.read_table("maps"), [], {}
-    for folder, with_wilks in zip(job.inputs["blocks"], job.settings["with_wilks"], strict=True):
-        dataset, data = gather.dataset(folder), blocks.load(folder / blocks.NAME)
-        parts.append(quartics(dataset, data, maps, bootstrap, with_wilks=with_wilks))
-        samples[dataset.label] = on_sites(data, data.test)
-    table = pd.concat(parts)
-    results.write_tables(quartic=table)
-    results.write_figures(quartic=quartic_closures(table, samples))
+with publishing(snakemake) as (context, publish):
+    labels = [load_summary(Path(path)).label for path in snakemake.input.summaries]
+    blocks = (load_blocks(Path(path)) for path in snakemake.input.blocks)
+    publish(quartics(context, read_table(snakemake.input.maps), zip(labels, blocks, strict=True)))

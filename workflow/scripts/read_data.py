@@ -1,18 +1,14 @@
 from pathlib import Path
 
 from recov.errors import InputError
-from recov.progress import Monitor
-from recov.reading.sources import read_record
-from recov.storage import surveys
+from recov.reading.sources import read_snapshots
+from recov.storage import trees
 from recov.study.fingerprint import content_fingerprint
-from recov.study.job import Job
-from recov.surveying import prepare
+from recov.study.job import running
 
-
-def main(job: Job, monitor: Monitor) -> None:
-    settings = job.settings
-    files, given = (list(map(Path, settings[role])) for role in ("files", "given"))
-    record = read_record(files, given=given or None, monitor=monitor, **settings["options"])
-    if content_fingerprint(files + given) != settings["content"]:
+with running(snakemake) as job:
+    reading = job.settings["reading"]
+    snapshots = read_snapshots(label=job.dataset, monitor=job.monitor, **reading)
+    if content_fingerprint([Path(name) for name in reading["files"] + reading["given"]]) != job.settings["content"]:
         raise InputError("The files changed after this job was planned. Run the workflow again.")
-    surveys.save(job.folder, *prepare(record._replace(label=settings["dataset"]), settings["asked"]))
+    trees.save(Path(snakemake.output.snapshots), snapshots)

@@ -1,12 +1,13 @@
 from pathlib import Path
 
-from recov.progress import Monitor
+from recov.outputs.context import Context
 from recov.report.page import write_report
-from recov.study import gather
-from recov.study.job import Job
+from recov.study.job import running
+from recov.study.store import read_json
 
-
-def main(job: Job, monitor: Monitor) -> None:
-    files = [Path(name) for folder in job.inputs["published"] for name in gather.record(folder)["outputs"]]
-    records = [gather.record(folder) for folder in job.inputs["fits"]]
-    write_report(gather.results(job), files, job.settings["study"], records)
+with running(snakemake) as job:
+    files = [Path(name) for record in snakemake.input.published for name in read_json(record)["outputs"]]
+    fits = [read_json(record) for record in snakemake.input.fits]
+    write_report(
+        Path(snakemake.output.page).parent, job.setting("context", Context), files, job.settings["config"], fits
+    )

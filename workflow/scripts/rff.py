@@ -1,18 +1,12 @@
-from recov.diagnostics.rff.cells import check_cells
-from recov.progress import Monitor
-from recov.scores import Scores
-from recov.storage import archives, blocks, models, outcomes
-from recov.study.job import MEASURED, Job
+from pathlib import Path
 
+from recov.diagnostics.rff.cells import RffRequest, check_cells
+from recov.storage import predictors
+from recov.storage.intermediates import load_blocks, load_fit
+from recov.study.job import running
 
-def main(job: Job, monitor: Monitor) -> None:
-    settings, found = job.settings, {}
-    scores = outcomes.load(job.input("fit") / outcomes.NAME)
-    if isinstance(scores, Scores):  # a failed fit has no residual
-        fitted = models.load_predictor(job.input("fit"))
-        test = blocks.load_test(job.input("blocks") / blocks.NAME)
-        spread = test[:: max(1, len(test) // settings["rows"])][: settings["rows"]]
-        found = check_cells(
-            fitted.predict, fitted.question, scores, spread, settings["cells"], settings["options"], monitor
-        )
-    archives.save(job.folder / MEASURED, found)
+with running(snakemake) as job:
+    fit, predictor = load_fit(Path(snakemake.input.scores)), predictors.load(Path(snakemake.input.predictor))
+    blocks = load_blocks(Path(snakemake.input.blocks))
+    found = check_cells(job.setting("check", RffRequest), fit, predictor, blocks, job.monitor)
+    job.save_measured(snakemake.output.measured, found)

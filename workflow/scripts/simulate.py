@@ -1,20 +1,8 @@
-from recov.progress import Monitor
-from recov.storage import trajectories
-from recov.storage.simulation import simulate
-from recov.study.building import system_of
-from recov.study.job import Job
+from pathlib import Path
 
+from recov.pipeline.simulation import into_store
+from recov.study.job import running
+from recov.systems.ensemble import Ensemble
 
-def main(job: Job, monitor: Monitor) -> None:
-    settings = job.settings
-    system = system_of(job)
-    simulate(
-        job.folder / trajectories.NAME,
-        system,
-        system.start(settings["start"], settings["members"], settings["seed"]),
-        burn_in=settings["burn_in"],
-        stride=settings["stride"],
-        length=settings["length"],
-        attributes=settings,
-        monitor=monitor,
-    )
+with running(snakemake) as job:
+    into_store(job.setting("ensemble", Ensemble), Path(snakemake.output.snapshots), job.monitor)

@@ -1,9 +1,10 @@
+from pathlib import Path
+
 from recov.diagnostics.stationarity import by_thirds
-from recov.progress import Monitor
-from recov.storage import archives, trajectories
-from recov.study.job import MEASURED, Job
+from recov.pipeline.simulated import stored_snapshots
+from recov.study.job import running
+from recov.systems.ensemble import Ensemble
 
-
-def main(job: Job, monitor: Monitor) -> None:
-    runs = trajectories.Trajectory(job.input("trajectory") / trajectories.NAME)
-    archives.save(job.folder / MEASURED, by_thirds(runs))
+with running(snakemake) as job:
+    snapshots = stored_snapshots(Path(snakemake.input.snapshots), job.dataset, job.setting("ensemble", Ensemble))
+    job.save_measured(snakemake.output.measured, by_thirds(snapshots))

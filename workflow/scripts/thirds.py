@@ -1,12 +1,6 @@
-from recov.figures import dynamics as figures
-from recov.progress import Monitor
-from recov.study import gather
-from recov.study.job import Job
-from recov.tables import dynamics as tables
+from recov.outputs.stationarity import thirds
+from recov.study.job import measured
+from recov.study.publishing_job import publishing
 
-
-def main(job: Job, monitor: Monitor) -> None:
-    thirds = gather.measured(job.inputs["stationarity"])
-    results = gather.results(job)
-    results.write_tables(stationarity=tables.stationarity(thirds))
-    results.write_figures(figure1_stationarity=figures.stationarity(thirds))
+with publishing(snakemake) as (context, publish):
+    publish(thirds(context, dict(measured(snakemake.input.stationarity))))

@@ -1,12 +1,7 @@
-from recov.figures.triads import triad_shares
-from recov.progress import Monitor
-from recov.study import gather
-from recov.study.job import Job
-from recov.tables.triads import triad_tables
+from recov.outputs.folder import read_table
+from recov.outputs.triads import triads
+from recov.study.job import measured
+from recov.study.publishing_job import publishing
 
-
-def main(job: Job, monitor: Monitor) -> None:
-    results = gather.results(job)
-    tables = triad_tables(gather.measured(job.inputs["attribution"]), results.read_table("maps"))
-    results.write_tables(**tables)
-    results.write_figures(triads=triad_shares(tables["triads"], tables["triad_degrees"]))
+with publishing(snakemake) as (context, publish):
+    publish(triads(context, dict(measured(snakemake.input.attribution)), read_table(snakemake.input.maps)))

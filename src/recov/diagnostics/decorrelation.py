@@ -1,31 +1,57 @@
-"""Autocorrelation of every mode at the raw time step, and its two time scales (Eqs. 17–18)."""
+"""The autocorrelation of every mode, and its two time scales (Eqs. 17–18)."""
+
+from typing import Any
 
 import numpy as np
 
-from recov import correlation, fourier
-from recov.systems.base import System
-from recov.systems.integration import last_state, sample
+from recov.grid import ROUND_OFF, Grid, ring
+from recov.sampling.autocorrelation import autocorrelation
+from recov.snapshots import Snapshots
+from recov.systems.ensemble import Ensemble
+from recov.systems.integration import advance, last_state, sample
 
 VALUES_AT_ONCE = 2**23
 LAGS_IN_SEGMENT = 6
+MOST_LAGS = 1000
 
 
-def members_for(variables: int, lags: int) -> int:
-    """How many runs to make side by side, so that one segment of them fits in memory."""
-    return int(np.clip(VALUES_AT_ONCE // (variables * lags * LAGS_IN_SEGMENT), 1, 64))
-
-
-def mode_autocorrelation(system: System, state: np.ndarray, *, steps: int, lags: int) -> np.ndarray:
-    """(lags, modes) Re ρ_k, from about `steps` steps shared among the members of `state`."""
+def of_system(ensemble: Ensemble, *, duration: float, longest_lag: float) -> dict[str, Any]:
+    """At the raw time step, from runs of its own that last about `duration` in all."""
+    system = ensemble.system.built
+    grid, dt = ring(system.sites), system.time_step
+    lags = round(longest_lag / dt) + 2
     length = lags * LAGS_IN_SEGMENT
-    segments = []
-    for _ in range(max(1, round(steps / (length * state.shape[1])))):
-        snapshots = sample(system, state, count=length, stride=1)
-        state = last_state(snapshots)
-        segments.append(
-            correlation.autocorrelation(fourier.modes_above_round_off(snapshots[..., : system.sites]), lags).real
-        )
-    return np.mean(segments, axis=0)
+    members = int(np.clip(VALUES_AT_ONCE // (system.variables * length), 1, 64))
+    state, segments = advance(system, system.start("random", members, ensemble.seed), ensemble.burn_in), []
+    for _ in range(max(1, round(duration / dt / (length * members)))):
+        states = sample(system, state, count=length, stride=1)
+        state, field = last_state(states), states[..., : system.sites]
+        segments.append(_correlations(grid, field, lags, (ROUND_OFF * np.abs(field[:, 0]).max()) ** 2))
+    return _measured(np.mean(segments, axis=0), dt, ensemble.stride * dt, grid)
+
+
+def of_snapshots(snapshots: Snapshots) -> dict[str, Any]:
+    """Without equations, from equal stretches of the runs. Times are then counted in snapshots."""
+    grid = snapshots.grid
+    length = min(int(np.median(snapshots.lengths)), MOST_LAGS * LAGS_IN_SEGMENT, VALUES_AT_ONCE // grid.points)
+    stretches = [run[start : start + length] for run in snapshots.runs for start in range(0, len(run), length)]
+    stretches = [rows for rows in stretches if len(rows) == length][: VALUES_AT_ONCE // (length * grid.points)]
+    field = np.stack([snapshots.take(rows) for rows in stretches])
+    rho = _correlations(grid, field, min(length, max(2, length // LAGS_IN_SEGMENT)), snapshots.round_off)
+    return _measured(rho, snapshots.stride, snapshots.stride, grid)
+
+
+def _correlations(grid: Grid, runs: np.ndarray, lags: int, round_off: float) -> np.ndarray:
+    """(lags, modes) Re ρ, which is 0 for a mode that holds only round-off."""
+    modes = grid.complex_modes(grid.columns(runs))
+    modes[..., modes[:, :: 1 + modes.shape[1] // 64].var(axis=(0, 1)) <= round_off] = 0
+    return autocorrelation(modes, lags).real
+
+
+def _measured(rho: np.ndarray, time_step: float, interval: float, grid: Grid) -> dict[str, Any]:
+    tau_e, tau_int = decorrelation_times(rho, time_step)
+    sampling = {"time_step": time_step, "interval": interval, "sites": grid.points}
+    return {"rho": rho, "tau_e": tau_e, "tau_int": tau_int, **sampling}
 
 
 def decorrelation_times(rho: np.ndarray, time_step: float) -> tuple[np.ndarray, np.ndarray]:

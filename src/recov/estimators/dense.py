@@ -1,104 +1,175 @@
 """One fully connected network for every cell, where there is no shift symmetry to build on.
 
 For a field that breaks the symmetry it reads only the `inputs` modes and predicts only the `targets`, which
-`recov.symmetry` has found to be coupled: among all modes, a network this free would mostly learn noise.
+`sampling.symmetry` has found to be coupled: among all modes, a network this free would mostly learn noise.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
+import equinox as eqx
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from recov import fourier
-from recov.blocks import Known
-from recov.cells import Cell
-from recov.estimators import Model, gated
-from recov.estimators.slices import map_slices, slice_rows
-from recov.estimators.training import Weights, loss_on, train
-from recov.progress import UNWATCHED, Monitor
-from recov.question import Question
+from recov.estimators import gated
+from recov.estimators.base import Cost, Estimator, Model
+from recov.estimators.training import Batches, ample_share, fewer_steps, spread_levels, train
+from recov.estimators.units import Units
+from recov.grid import Array
+from recov.options import setting
+from recov.runtime.compiled import map_rows, mean_over_rows, slice_rows
+from recov.runtime.progress import Monitor
+from recov.sampling.blocks import Block, TrainingData
+from recov.sampling.split import Sizes
+from recov.sampling.summary import DataSummary
+from recov.tasks import Task
+from recov.tasks.cells import Cell
 
 LAYERS = 3
+MOST_SEPARATE_OUTPUTS = 2048
+CHECKED_VALUES = 2**24
+"""How much of the validation block picks the checkpoint."""
 
 
-def fit(
-    known: Known,
-    cells: Sequence[Cell],
-    *,
-    width: int,
-    steps: int,
-    batch_size: int,
-    learning_rate: float,
-    seed: int,
-    inputs: Sequence[int] = (),
-    targets: Sequence[int] = (),
-    least_decay: float = 0,
-    monitor: Monitor = UNWATCHED,
-) -> Model:
-    """Each row is seen at one of the cutoffs at which the observation grows, its `levels`."""
-    question = known.question
-    read, predicted, levels = np.r_[question.observation_part], np.r_[question.target_part], question.cutoffs
-    if inputs:
-        k = fourier.wavenumbers(question.sites)
-        read, predicted, levels = np.flatnonzero(np.isin(k, inputs)), np.flatnonzero(np.isin(k, targets)), list(inputs)
-    seen = jnp.asarray([np.isin(read, np.r_[question.observed_columns(k_cut)]) for k_cut in levels])
-    wanted = jnp.asarray([np.isin(predicted, np.r_[question.wanted_columns(k_cut)]) for k_cut in levels])
+class Layer(eqx.Module):
+    mix: Array
+    bias: Array
+    """One for each of the network's cutoffs."""
 
-    def loss(weights: Weights, rows: jax.Array, offset: jax.Array | float = 0.5) -> jax.Array:
-        level = ((jnp.arange(len(rows)) + offset) * len(levels) / len(rows)).astype(int).clip(0, len(levels) - 1)
-        guess = _forward(weights, jnp.c_[jnp.where(seen[level], rows[:, : len(read)], 0), level])
-        return jnp.mean(wanted[level] * (guess - rows[:, len(read) :]) ** 2)
-
-    def gradient(weights: Weights, batch: jax.Array, key: jax.Array) -> Weights:
-        return jax.grad(loss)(weights, batch, jax.random.uniform(key))
-
-    used = np.r_[read, predicted]
-    first = _initial_weights(len(read), len(predicted), len(levels), width, seed)
-    weights = train(
-        first,
-        gradient,
-        loss_on(jnp.asarray(known.validation[:, used]), loss),
-        gated.optimizer(first, learning_rate, steps, least_decay),
-        jnp.asarray(known.fitting[:, used]),
-        steps=steps,
-        batch_size=batch_size,
-        seed=seed,
-        monitor=monitor,
-    )
-    return jax.device_get(weights) | {"read": read, "predicted": predicted, "levels": np.array(levels)}
+    def __call__(self, x: jax.Array, at_cutoff: jax.Array) -> jax.Array:
+        return x @ self.mix + at_cutoff @ self.bias
 
 
-def covers(model: Model, question: Question, cell: Cell) -> bool:
-    return question.target_columns(*cell).start in model["predicted"] and cell[1] >= model["levels"][0]
+class DenseNetwork(eqx.Module):
+    layers: list[Layer]
+    out: Layer
+    gain: Array
+
+    def __call__(self, rows: jax.Array) -> jax.Array:
+        """A row holds the input units, with zeros for those that are not observed, and then its cutoff's rank."""
+        observed, at_cutoff = rows[:, :-1], jax.nn.one_hot(rows[:, -1].astype(int), len(self.gain))
+        h = gated.gate(self.layers[0](observed, at_cutoff))
+        for layer in self.layers[1:]:
+            h += gated.gate(layer(jnp.c_[h, observed], at_cutoff)) / 2
+        return self.out(jnp.c_[h, observed], at_cutoff) * (at_cutoff @ self.gain)
 
 
-def predict(model: Model, question: Question, observed: np.ndarray, modes: list[int]) -> list[np.ndarray]:
-    k_cut, read = question.cutoff_of(observed), model["read"]
-    own = question.observed_columns(k_cut)
-    seen = np.flatnonzero((own.start <= read) & (read < own.stop))
-    rows = np.zeros((len(observed), len(read) + 1), np.float32)
-    rows[:, seen] = observed[:, read[seen] - own.start]
-    rows[:, -1] = np.sum(model["levels"] <= k_cut) - 1
-    guess = map_slices(_forward, model, rows, slice_rows())
-    return [guess[:, np.isin(model["predicted"], np.r_[question.target_columns(k, k_cut)])] for k in modes]
+class DenseModel(Model):
+    ESTIMATOR = "dense"
+
+    network: DenseNetwork
+    inputs: Units = eqx.field(static=True)
+    outputs: Units = eqx.field(static=True)
+    cutoffs: tuple[int, ...] = eqx.field(static=True)
+    """Those at which the inputs grow. Each serves the cutoffs up to the next."""
+
+    def __call__(self, observed: Array, k_cut: int, modes: Sequence[int]) -> Array:
+        xp, level = observed.__array_namespace__(), np.array([self.task.level(k_cut)])
+        padded = xp.pad(observed, ((0, 0), (0, self.task.observation.width - observed.shape[1])))
+        rank = xp.full((len(observed), 1), np.searchsorted(self.cutoffs, k_cut, side="right") - 1, np.float32)
+        guess = map_rows(
+            DenseNetwork.__call__, self.network, xp.hstack([self.inputs.values(padded, level), rank]), slice_rows()
+        )
+        wanted = np.isin(self.outputs.columns, self.task.target_columns(k_cut, modes))
+        return guess[:, np.flatnonzero(wanted & self.outputs.active(level)[0])]
+
+    def covers(self, cell: Cell) -> bool:
+        k, k_cut = cell
+        return k_cut >= self.cutoffs[0] and int(self.task.target_columns(k_cut, [k])[0]) in self.outputs.columns
 
 
-def _forward(model: Model, rows: jax.Array) -> jax.Array:
-    """`rows` holds the input columns, with zeros for those that are not observed, and then the level."""
-    observed, at_level = rows[:, :-1], jax.nn.one_hot(rows[:, -1].astype(int), len(model["gain"]))
-    h = gated.gate(observed @ model["mix.0"] + at_level @ model["bias.0"])
-    for layer in range(1, LAYERS):
-        h += gated.gate(jnp.c_[h, observed] @ model[f"mix.{layer}"] + at_level @ model[f"bias.{layer}"]) / 2
-    return (jnp.c_[h, observed] @ model["mix.out"] + at_level @ model["bias.out"]) * (at_level @ model["gain"])
+@dataclass(frozen=True)
+class Dense(Estimator):
+    """One fully connected network, for shell energies and for dependence that breaks shift symmetry."""
 
+    MODEL = DenseModel
+    IS_NETWORK = True
 
-def _initial_weights(inputs: int, outputs: int, levels: int, width: int, seed: int) -> Weights:
-    rng = np.random.default_rng(seed)
-    weights = {"mix.out": np.zeros((width + inputs, outputs)), "bias.out": np.zeros((levels, outputs))}
-    weights["gain"] = np.ones((levels, outputs))
-    for layer in range(LAYERS):
-        fan_in = inputs + width * (layer > 0)
-        weights[f"mix.{layer}"] = rng.normal(size=(fan_in, 2 * width)) / np.sqrt(fan_in)
-        weights[f"bias.{layer}"] = np.tile(rng.normal(size=2 * width) / 2, (levels, 1))
-    return {name: array.astype(np.float32) for name, array in weights.items()}
+    width: int = setting(64, "Units in each of its three layers.", le=4096)
+    steps: int = setting(8000, "AdamW steps.")
+    batch_size: int = setting(256, "Snapshots in a step.", le=2**16)
+    learning_rate: float = setting(3e-3, "The peak rate.")
+    least_decay: float = 0
+    inputs: Sequence[int] = ()
+    targets: Sequence[int] = ()
+
+    def fit(self, data: TrainingData, cells: Sequence[Cell], *, seed: int, monitor: Monitor) -> DenseModel:
+        task = data.task
+        inputs, outputs, cutoffs = self._units(task)
+        levels = task.level(cutoffs)
+        wanted = np.array([np.isin(outputs.columns, task.target_columns(k_cut)) for k_cut in cutoffs])
+        wanted &= outputs.active(levels)
+
+        def examples(block: Block, size: int, offsets: np.ndarray) -> np.ndarray:
+            rank = spread_levels(np.ones(len(cutoffs)), size, offsets)
+            observed = inputs.values(block.observed(cutoffs[rank]), levels[rank])
+            target = block.target(cutoffs[rank])[:, outputs.columns]
+            return np.hstack([observed, rank[:, None], target], dtype=np.float32)
+
+        def loss(network: DenseNetwork, rows: jax.Array) -> jax.Array:
+            seen, target = jnp.split(rows, [len(inputs) + 1], axis=1)
+            return jnp.mean(jnp.asarray(wanted)[seen[:, -1].astype(int)] * (network(seen) - target) ** 2)
+
+        values, size = len(inputs) + len(outputs), self.batch_size
+        held_out = data.validation[:: 1 + len(data.validation) * values // CHECKED_VALUES]
+        checked = examples(held_out, len(held_out), np.array([0.5]))
+        first = self._initial_network(len(inputs), len(outputs), len(cutoffs), seed)
+        network = train(
+            first,
+            jax.grad(loss),
+            lambda network: mean_over_rows(loss, network, checked),
+            gated.optimizer(self.learning_rate, self.steps, self.least_decay),
+            Batches(len(data.fitting), size, values, lambda rows, at: examples(data.fitting[rows], size, at)),
+            steps=self.steps,
+            seed=seed,
+            monitor=monitor,
+        )
+        return DenseModel(task, network, inputs, outputs, tuple(cutoffs.tolist()))
+
+    def cost(self, task: Task, sizes: Sizes) -> Cost:
+        rows = 3 * self.steps * self.batch_size + len(task.cutoffs) * (sizes.validation + sizes.test)
+        return Cost(12 * rows * (self.width + 4 * task.grid.points) ** 2, steps=self.steps)
+
+    @classmethod
+    def suits_system(cls, task: Task, *, symmetric: bool) -> bool:
+        return not (symmetric and task.question.shifts_with_field)
+
+    @classmethod
+    def suits_data(cls, summary: DataSummary) -> bool:
+        """A given target need not shift with the field."""
+        task = summary.task
+        return bool(summary.coupled_targets) or task.target.NEEDS == "given" or not task.question.shifts_with_field
+
+    def sized(self, summary: DataSummary, task: Task) -> Self:
+        share = ample_share(summary, task.grid.points)
+        sized = replace(self, steps=fewer_steps(self.steps, share), least_decay=gated.least_decay(share))
+        if not task.question.is_the_papers:
+            return sized
+        top = max(summary.cells)[0]
+        inputs, targets = summary.coupled_inputs or range(top), summary.coupled_targets or range(1, top + 1)
+        return replace(sized, inputs=inputs, targets=targets)
+
+    def _units(self, task: Task) -> tuple[Units, Units, np.ndarray]:
+        """The inputs, the outputs, and the cutoffs at which the inputs grow."""
+        if self.inputs:
+            inputs, outputs = (np.flatnonzero(np.isin(task.grid.shells, k)) for k in (self.inputs, self.targets))
+            return Units.shared(inputs), Units.shared(outputs), np.array(self.inputs)
+        wanted = [task.target_columns(k_cut) for k_cut in task.cutoffs]
+        if task.target.follows_cutoff and sum(map(len, wanted)) <= MOST_SEPARATE_OUTPUTS:
+            outputs = Units.separate(wanted)
+        else:
+            outputs = Units.shared(np.unique(np.concatenate(wanted)))
+        return Units.of_observation(task), outputs, np.array(task.cutoffs)
+
+    def _initial_network(self, inputs: int, outputs: int, cutoffs: int, seed: int) -> DenseNetwork:
+        rng, width = np.random.default_rng(seed), self.width
+
+        def layer(fan_in: int) -> Layer:
+            mix = rng.normal(size=(fan_in, 2 * width)) / np.sqrt(fan_in)
+            return Layer(mix, np.tile(rng.normal(size=2 * width) / 2, (cutoffs, 1)))
+
+        layers = [layer(inputs), *(layer(inputs + width) for _ in range(1, LAYERS))]
+        out = Layer(np.zeros((width + inputs, outputs)), np.zeros((cutoffs, outputs)))
+        return jax.tree.map(np.float32, DenseNetwork(layers, out, np.ones((cutoffs, outputs))))

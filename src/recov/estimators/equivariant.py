@@ -4,114 +4,163 @@ If the field's law is the same at every site, the conditional mean commutes with
 observation does, so it can be built from convolutions.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import cache
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from recov.blocks import Known
-from recov.cells import Cell
-from recov.estimators import Model, completion, gated, views
-from recov.estimators.slices import map_slices, on_cpu
-from recov.estimators.training import Weights, train
-from recov.progress import UNWATCHED, Monitor
-from recov.question import Question
+from recov.estimators import gated
+from recov.estimators.base import Cost, Estimator, Model
+from recov.estimators.completion import CircularNetwork, initial_network
+from recov.estimators.training import Batches, ample_share, fewer_steps, spread_levels, train
+from recov.estimators.views import View
+from recov.grid import Array
+from recov.options import setting
+from recov.runtime.compiled import map_rows, on_cpu
+from recov.runtime.progress import Monitor
+from recov.sampling.blocks import Block, TrainingData
+from recov.sampling.split import Sizes
+from recov.sampling.summary import DataSummary
+from recov.tasks import Question, Task
+from recov.tasks.cells import Cell
 
 CHECKED_VALUES = 2**18
 """How much of the validation block picks the checkpoint."""
+TUNED_SITES = 40
+QUICK_STEPS, QUICK_BATCH, QUICK_WIDTH = 0.55, 1.6, 0.75
+"""Factors for long data: nearly the configured size's score, in half the time."""
 
 
-def fit(
-    known: Known,
-    cells: Sequence[Cell],
-    *,
-    width: int,
-    layers: int,
-    steps: int,
-    batch_size: int,
-    learning_rate: float,
-    seed: int,
-    least_decay: float = 0,
-    by_site: bool = False,
-    monitor: Monitor = UNWATCHED,
-) -> Model:
-    """Train on every cutoff, whichever `cells` are wanted, so that no score depends on the others.
+class EquivariantModel(Model):
+    ESTIMATOR = "equivariant"
 
-    `by_site` gives each site biases of its own, for a field whose law is not the same at every site.
-    """
-    question = known.question
-    fixed = views.matrices(question, known.scaling)
-    error_weights = jnp.asarray(views.error_weights(question, known.fitting))
+    network: CircularNetwork
+    view: View
 
-    @jax.jit
-    def loss(answer: jax.Array, rows: jax.Array, levels: jax.Array) -> jax.Array:
-        return jnp.sum(error_weights[levels] * (answer - rows[:, question.target_part]) ** 2) / len(rows)
+    def __call__(self, observed: Array, k_cut: int, modes: Sequence[int]) -> Array:
+        xp, task = observed.__array_namespace__(), self.task
+        padded = xp.pad(observed, ((0, 0), (0, task.observation.width - observed.shape[1])))
+        return self.answers(padded, xp.full(len(padded), task.level(k_cut)))[:, task.target_columns(k_cut, modes)]
 
-    def training_loss(weights: Weights, rows: jax.Array, levels: jax.Array) -> jax.Array:
-        field, answer = _outputs(question, weights | fixed, rows[:, question.observation_part], levels)
-        # A network that also completes the field is quicker to learn a nonlinear function of it.
-        completing = 0 if question.aim.LINEAR else jnp.mean((field.T - rows[:, : question.sites]) ** 2)
-        return loss(answer, rows, levels) + completing
+    def answers(self, observed: Array, levels: Array) -> Array:
+        """All of the target's values, from a padded observation and each row's level."""
+        rows = observed.__array_namespace__().hstack([observed, levels[:, None].astype(np.float32)])
+        return map_rows(_answers, self, rows, max(1, (2**11 if on_cpu() else 2**18) // self.task.grid.points))
 
-    def gradient(weights: Weights, batch: jax.Array, key: jax.Array) -> Weights:
-        return jax.grad(training_loss)(weights, batch, _spread_levels(question, len(batch), jax.random.uniform(key)))
-
-    checked = known.validation[:: -(-len(known.validation) * question.sites // CHECKED_VALUES)]
-    checked_levels = np.random.default_rng(seed).permutation(_spread_levels(question, len(checked), 0.5))
-
-    def validation_loss(weights: Weights) -> jax.Array:
-        answer = _answers(question, weights | fixed, checked[:, question.observation_part], checked_levels)
-        return loss(answer, checked, checked_levels)
-
-    first = completion.initial_weights(question, width=width, layers=layers, by_site=by_site, seed=seed)
-    weights = train(
-        first,
-        gradient,
-        validation_loss,
-        gated.optimizer(first, learning_rate, steps, least_decay),
-        jnp.asarray(known.fitting),
-        steps=steps,
-        batch_size=batch_size,
-        seed=seed,
-        monitor=monitor,
-    )
-    return {**jax.device_get(weights), **fixed, "sites": question.sites}
+    def outputs(self, observed: jax.Array, levels: jax.Array) -> tuple[jax.Array, jax.Array]:
+        """The (batch, sites) columns of the completed field, and the answer."""
+        task = self.task
+        position = levels / max(1, len(task.cutoffs) - 1)
+        fields = self.network(task.grid, self.view.observed_field(task, observed, levels), position)
+        return fields[0].T, self.view.answer(task, fields[-1], levels)
 
 
-def predict(model: Model, question: Question, observed: np.ndarray, modes: list[int]) -> list[np.ndarray]:
-    k_cut = question.cutoff_of(observed)
-    question = replace(question, sites=int(model["sites"]))  # a field's empty high modes are not fitted
-    own, part = question.observed_columns(k_cut), question.observation_part
-    padded = np.pad(observed, ((0, 0), (own.start - part.start, part.stop - own.stop)))
-    arrays = {name: array for name, array in model.items() if name != "sites"}
-    answer = _answers(question, arrays, padded, np.full(len(padded), question.cutoffs.index(k_cut)))
-    return question.by_cell(answer, modes, k_cut, question.target_part.start)
+def _answers(model: EquivariantModel, rows: jax.Array) -> jax.Array:
+    return model.outputs(rows[:, :-1], rows[:, -1].astype(int))[1]
 
 
-def _outputs(question: Question, arrays: Weights, observed: jax.Array, levels: jax.Array) -> tuple[jax.Array, ...]:
-    """The (sites, batch) completed field, and the (batch, columns) answer."""
-    sight = views.sight(question, arrays, observed, levels)
-    fields = completion.complete(arrays, sight, levels / max(1, len(question.cutoffs) - 1))
-    return fields[0], views.answer(question, arrays, fields[-1])
+@dataclass(frozen=True)
+class Equivariant(Estimator):
+    """One shift-equivariant network for all cells of a dataset."""
+
+    MODEL = EquivariantModel
+    IS_NETWORK = True
+
+    width: int = setting(16, "Channels at each site.", le=512)
+    layers: int = setting(9, "Refinements of the running guess.", le=64)
+    steps: int = setting(8000, "AdamW steps. More steps give tighter maps.")
+    batch_size: int = setting(40, "Snapshots in a step, each seen at one cutoff.", le=2**16)
+    learning_rate: float = setting(8e-3, "The peak rate.")
+    least_decay: float = 0
+    by_site: bool = False
+    """Gives each site biases of its own, for a field whose law is not the same at every site."""
+
+    def fit(self, data: TrainingData, cells: Sequence[Cell], *, seed: int, monitor: Monitor) -> EquivariantModel:
+        """Train on every cutoff, whichever `cells` are wanted, so that no score depends on the others."""
+        task, cutoffs, view = data.task, np.array(data.task.cutoffs), View.of(data.task, data.fitting.scaling)
+        weights, size = _error_weights(data.fitting), self.batch_size
+        # The lowest cutoffs determine few modes, and get less of the effort.
+        effort = ((np.arange(len(cutoffs)) + 0.3) / (0.4 * len(cutoffs))) ** 2
+        effort = effort.clip(0.05 if task.question.is_the_papers else 0.5, 1)
+
+        def examples(block: Block, levels: np.ndarray) -> tuple[np.ndarray, ...]:
+            k_cut = cutoffs[levels]
+            return block.observed(k_cut), levels.astype(np.int32), block.target(k_cut), weights[levels], block.columns
+
+        def loss(network: CircularNetwork, batch: tuple[jax.Array, ...]) -> jax.Array:
+            observed, levels, target, weight, columns = batch
+            field, answer = EquivariantModel(task, network, view).outputs(observed, levels)
+            # A network that also completes the field is quicker to learn a nonlinear function of it.
+            completing = 0 if task.target.LINEAR else jnp.mean((field - columns) ** 2)
+            return jnp.sum(weight * (answer - target) ** 2) / len(target) + completing
+
+        held_out = data.validation[:: math.ceil(data.validation.columns.size / CHECKED_VALUES)]
+        shuffled = np.random.default_rng(seed).permutation(spread_levels(effort, len(held_out), np.array([0.5])))
+        observed, levels, target, weight, _ = examples(held_out, shuffled)
+
+        def validation_loss(network: CircularNetwork) -> float:
+            answer = EquivariantModel(task, network, view).answers(observed, levels)
+            return np.sum(weight * (answer - target).astype(float) ** 2) / len(target)
+
+        def batches(rows: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, ...]:
+            return examples(data.fitting[rows], spread_levels(effort, size, offsets))
+
+        places = 0 if view.local is None else len(view.local.places)
+        network = train(
+            initial_network(task, places=places, width=self.width, layers=self.layers, by_site=self.by_site, seed=seed),
+            jax.grad(loss),
+            validation_loss,
+            gated.optimizer(self.learning_rate, self.steps, self.least_decay),
+            Batches(len(data.fitting), size, task.grid.points * self.layers, batches),
+            steps=self.steps,
+            seed=seed,
+            monitor=monitor,
+        )
+        return EquivariantModel(task, network, view)
+
+    def cost(self, task: Task, sizes: Sizes) -> Cost:
+        sites = task.grid.points
+        a_row = self.layers * sites * (4 * self.width * (3 * self.width + 16) + 6 * sites)
+        rows = 3 * self.steps * self.batch_size + len(task.cutoffs) * (sizes.validation + sizes.test)
+        return Cost(a_row * rows, 100 * self.batch_size * sites * self.width * self.layers, self.steps)
+
+    @classmethod
+    def objection(cls, question: Question) -> str:
+        if question.shifts_with_field:
+            return ""
+        return "shell energies carry no phase, so they do not shift with the field. Use dense"
+
+    def sized(self, summary: DataSummary, task: Task) -> Self:
+        share = ample_share(summary, task.grid.points)
+        steps, batch, width = fewer_steps(self.steps, share), self.batch_size, self.width
+        if steps > QUICK_STEPS * self.steps:
+            quick = QUICK_STEPS * self.steps, QUICK_BATCH * batch, QUICK_WIDTH * width
+            steps, batch, width = (max(1, round(size)) for size in quick)
+        return replace(
+            self,
+            steps=steps,
+            width=width,
+            layers=max(1, round(self.layers * max(share**0.1, 0.5))),
+            batch_size=min(batch, max(4, batch * TUNED_SITES // task.grid.points)),  # every site is a sample
+            least_decay=gated.least_decay(share),
+            by_site=bool(summary.coupled_targets),
+        )
 
 
-def _answers(question: Question, arrays: Weights, observed: np.ndarray, levels: np.ndarray) -> np.ndarray:
-    rows = max(1, (2**11 if on_cpu() else 2**18) // question.sites)
-    return map_slices(_answering(question), arrays, np.c_[observed, levels].astype(np.float32), rows)
-
-
-@cache
-def _answering(question: Question) -> Callable[[Weights, jax.Array], jax.Array]:
-    """One function for each question, so that it is compiled once."""
-    return lambda arrays, rows: _outputs(question, arrays, rows[:, :-1], rows[:, -1])[1]
-
-
-def _spread_levels(question: Question, count: int, offset: jax.Array | float) -> jax.Array:
-    """A stratified sample of levels. The lowest cutoffs determine few modes, and get less of the effort."""
-    top = len(question.cutoffs)
-    effort = np.clip(((np.arange(top) + 0.3) / (0.4 * top)) ** 2, 0.05 if question.is_the_papers else 0.5, 1)
-    bounds = np.cumsum(effort)[:-1] / effort.sum()
-    return jnp.sum((np.arange(count)[:, None] + offset) / count > bounds, axis=1)
+def _error_weights(fitting: Block) -> np.ndarray:
+    """(levels, the target's values): each level's sum of 1 − R, tempered so that those with few cells count."""
+    task = fitting.task
+    variance = np.ones(task.grid.points)  # where each cell has a scale of its own
+    if task.target.WHOLE and not task.target.follows_cutoff:
+        variance = fitting[:: math.ceil(fitting.columns.size / 2**22)].target(task.cutoffs[0]).var(axis=0, dtype=float)
+    weights = np.zeros((len(task.cutoffs), task.grid.points), np.float32)
+    for level, k_cut in enumerate(task.cutoffs):
+        wanted = task.target_columns(k_cut)
+        cell = np.unique(task.target.cells(k_cut)[wanted], return_inverse=True)[1]
+        total = np.bincount(cell, variance[wanted])
+        weights[level, wanted] = 1 / np.where(total > 0, total, np.inf)[cell] / np.sqrt(len(total))
+    return weights

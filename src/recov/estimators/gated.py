@@ -1,10 +1,10 @@
 """What the networks that serve many cells share: their nonlinearity and their optimiser."""
 
+from typing import Any
+
 import jax
 import jax.numpy as jnp
 import optax
-
-from recov.estimators.training import Weights
 
 WARM_UP_STEPS = 100
 DECAYING_SHARE = 0.7
@@ -34,13 +34,21 @@ def _product_backwards(kept: tuple[jax.Array, jax.Array], slope: jax.Array) -> t
 _product.defvjp(lambda a, b: (_product(a, b), (a, b)), _product_backwards)
 
 
-def optimizer(weights: Weights, learning_rate: float, steps: int, least_decay: float) -> optax.GradientTransformation:
-    """AdamW on a trapezoidal schedule. Only the weights named `mix…` decay."""
+def optimizer(learning_rate: float, steps: int, least_decay: float) -> optax.GradientTransformation:
+    """AdamW on a trapezoidal schedule. Only the layers' `mix` matrices decay."""
 
     def schedule(step: jax.Array) -> jax.Array:
         ramps = jnp.minimum((step + 1) / WARM_UP_STEPS, (steps - step) / (DECAYING_SHARE * steps))
         return learning_rate * jnp.minimum(ramps, 1)
 
+    def decaying(network: Any) -> Any:
+        return jax.tree.map_with_path(lambda path, _: path[-1].name == "mix", network)
+
     decay = max(min(DECAY_TIMES / (learning_rate * steps), 0.1), least_decay)
-    adamw = optax.adamw(schedule, b2=0.99, weight_decay=decay, mask={name: name.startswith("mix") for name in weights})
+    adamw = optax.adamw(schedule, b2=0.99, weight_decay=decay, mask=decaying)
     return optax.chain(optax.clip_by_global_norm(2.0), adamw)
+
+
+def least_decay(share: float) -> float:
+    """Weight decay is what stops short data being memorised. `share` is from `training.ample_share`."""
+    return min(0.05 * (share**-0.5 - 1), 1.2)

@@ -1,46 +1,100 @@
 """The affine least-squares predictor (Appendix C)."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
+import equinox as eqx
 import numpy as np
 import scipy.linalg
 
-from recov.blocks import VALUES_AT_ONCE, Known
-from recov.cells import Cell, modes_by_cutoff
-from recov.estimators import Model
-from recov.progress import UNWATCHED, Monitor
-from recov.question import Question
+from recov.estimators.base import Cost, Estimator, Model
+from recov.grid import Array
+from recov.runtime.progress import Monitor
+from recov.sampling.blocks import Block, TrainingData
+from recov.sampling.split import Sizes
+from recov.sampling.summary import DataSummary
+from recov.tasks import Task
+from recov.tasks.cells import Cell, modes_by_cutoff
+
+VALUES_AT_ONCE = 2**21
 
 
-def fit(known: Known, cells: Sequence[Cell], *, monitor: Monitor = UNWATCHED) -> Model:
-    """One covariance matrix serves every cell. `calibration[k, k_cut]` is R on the fitting block."""
-    fitting, question = known.fitting, known.question
-    mean = fitting.mean(axis=0, dtype=np.float64)
-    covariance, variance = np.zeros((question.observation_part.stop, question.width)), np.zeros(question.width)
-    step = max(1024, VALUES_AT_ONCE // question.width)
-    for start in range(0, len(fitting), step):
-        anomaly = fitting[start : start + step] - mean
-        covariance += anomaly[:, : len(covariance)].T @ anomaly
-        variance += np.einsum("ij,ij->j", anomaly, anomaly)
+class Regression(eqx.Module):
+    """Of all the cells at a cutoff."""
 
-    model = {"mean": mean, "calibration": np.zeros((question.sites // 2 + 1, question.cutoffs[-1] + 1))}
-    for k_cut, modes in modes_by_cutoff(cells).items():
-        seen, wanted = question.observed_columns(k_cut), _predicted(question, k_cut)
-        weights = scipy.linalg.lstsq(covariance[seen, seen], covariance[seen, wanted], cond=1e-12)[0]
-        model[f"weights.{k_cut}"] = weights
-        sums = np.stack([np.sum(weights * covariance[seen, wanted], axis=0), variance[wanted]])
-        for k, own in zip(modes, question.by_cell(sums, modes, k_cut, wanted.start), strict=True):
-            model["calibration"][k, k_cut] = own[0].sum() / max(own[1].sum(), 1e-300)
-    return model
+    k_cut: int = eqx.field(static=True)
+    weights: Array
+    intercept: Array
 
 
-def predict(model: Model, question: Question, observed: np.ndarray, modes: list[int]) -> list[np.ndarray]:
-    k_cut = question.cutoff_of(observed)
-    mean, wanted = model["mean"], _predicted(question, k_cut)
-    guess = mean[wanted] + (observed - mean[question.observed_columns(k_cut)]) @ model[f"weights.{k_cut}"]
-    return question.by_cell(guess, modes, k_cut, wanted.start)
+class LinearModel(Model):
+    ESTIMATOR = "linear"
+
+    regressions: list[Regression]
+    calibration: Array
+    """R on the fitting block, indexed by k and k_cut."""
+
+    def __call__(self, observed: Array, k_cut: int, modes: Sequence[int]) -> Array:
+        [own] = [regression for regression in self.regressions if regression.k_cut == k_cut]
+        picked = np.searchsorted(self.task.target_columns(k_cut), self.task.target_columns(k_cut, modes))
+        return observed @ own.weights[:, picked] + own.intercept[picked]
 
 
-def _predicted(question: Question, k_cut: int) -> slice:
-    """The columns that a cutoff's weights give: the whole field, if the targets are among its own."""
-    return question.wanted_columns(k_cut) if question.aim.values else question.target_part
+@dataclass(frozen=True)
+class Linear(Estimator):
+    """Affine least squares (Appendix C). It has no settings."""
+
+    MODEL = LinearModel
+
+    def fit(self, data: TrainingData, cells: Sequence[Cell], *, seed: int, monitor: Monitor) -> LinearModel:
+        task, cutoffs, regressions = data.task, modes_by_cutoff(cells), []
+        calibration = np.zeros((task.grid.top + 1, task.cutoffs[-1] + 1))
+        shared = _moments(data.fitting, max(cutoffs)) if _one_pass_serves(task) else None
+        for done, k_cut in enumerate(cutoffs, 1):
+            moments, modes = shared or _moments(data.fitting, k_cut), task.modes(k_cut)
+            seen, wanted = slice(task.observation.counts[k_cut]), task.target_columns(k_cut)
+            cross = moments.cross[seen, wanted]
+            weights = scipy.linalg.lstsq(moments.covariance[seen, seen], cross, cond=1e-12)[0]
+            regressions.append(Regression(k_cut, weights, moments.target[wanted] - moments.observed[seen] @ weights))
+            sums = np.stack([np.sum(weights * cross, axis=0), moments.variance[wanted]])
+            explained, variance = task.sum_by_cell(sums, k_cut, modes)
+            calibration[modes, k_cut] = explained / np.maximum(variance, 1e-300)
+            monitor.progress("regressing", done, len(cutoffs))
+        return LinearModel(task, regressions, calibration)
+
+    def cost(self, task: Task, sizes: Sizes) -> Cost:
+        points, passes = task.grid.points, 1 if _one_pass_serves(task) else len(task.cutoffs)
+        rows = passes * sizes.fitting + len(task.cutoffs) * (sizes.validation + sizes.test)
+        return Cost(rows * points * (4 * points + 400), 8000 * points**2)
+
+    @classmethod
+    def suits_data(cls, summary: DataSummary) -> bool:
+        """Between Fourier modes, shift symmetry rules out linear dependence."""
+        return not summary.task.question.is_the_papers or bool(summary.coupled_targets)
+
+
+class _Moments(NamedTuple):
+    observed: np.ndarray
+    target: np.ndarray
+    """The two means."""
+    covariance: np.ndarray
+    cross: np.ndarray
+    variance: np.ndarray
+    """Of the observation, of it with the target, and of the target."""
+
+
+def _one_pass_serves(task: Task) -> bool:
+    """Whether the highest cutoff's moments hold those of all the others."""
+    return task.observation.NESTED and not task.target.follows_cutoff
+
+
+def _moments(block: Block, k_cut: int) -> _Moments:
+    """The columns are standardised, so their means are small enough to be taken away last."""
+    means: list[Array] = [0.0] * len(_Moments._fields)
+    for rows in block.pieces(VALUES_AT_ONCE):
+        x, y = block[rows].observed(k_cut).astype(float), block[rows].target(k_cut).astype(float)
+        sums = x.sum(axis=0), y.sum(axis=0), x.T @ x, x.T @ y, np.einsum("ij,ij->j", y, y)
+        means = [mean + own / len(block) for mean, own in zip(means, sums, strict=True)]
+    x, y, xx, xy, yy = means
+    return _Moments(x, y, xx - np.outer(x, x), xy - np.outer(x, y), yy - y**2)

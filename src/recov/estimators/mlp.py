@@ -1,127 +1,148 @@
 """The paper's estimator: one hidden GELU layer for one cell, by Adam and then L-BFGS (§V.1)."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
+import equinox as eqx
 import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
 
-from recov.blocks import Known
-from recov.cells import Cell
-from recov.estimators import Model
+from recov.estimators.base import Cost, Estimator, Model
 from recov.estimators.lbfgs import refine
-from recov.estimators.slices import map_slices, mean_over_slices, slice_rows
-from recov.estimators.training import Weights, loss_on, train
-from recov.progress import UNWATCHED, Monitor
-from recov.question import Question
+from recov.estimators.training import Batches, ample_share, fewer_steps, train
+from recov.grid import Array
+from recov.options import setting
+from recov.runtime.compiled import map_rows, mean_over_rows, mean_over_slices, on_cpu, slice_rows
+from recov.runtime.progress import Monitor
+from recov.sampling.blocks import Block, TrainingData
+from recov.sampling.split import Sizes
+from recov.sampling.summary import DataSummary
+from recov.tasks import Task
+from recov.tasks.cells import Cell, CellChoice, chosen_cells
 
 TANH_LINEAR = (2 / np.pi) ** 0.5
 TANH_CUBIC = 0.044715 * TANH_LINEAR
 
 
-def fit(
-    known: Known,
-    cells: Sequence[Cell],
-    *,
-    width: int,
-    steps: int,
-    batch_size: int,
-    learning_rate: float,
-    final_learning_rate: float,
-    lbfgs_iterations: int,
-    exact_gelu: bool,
-    seed: int,
-    monitor: Monitor = UNWATCHED,
-) -> Model:
-    [(k, k_cut)] = cells
-    seen, wanted = known.question.observed_columns(k_cut), known.question.target_columns(k, k_cut)
-    inputs = seen.stop - seen.start
+class Perceptron(eqx.Module):
+    hidden: Array
+    hidden_bias: Array
+    output: Array
+    output_bias: Array
+    exact_gelu: bool = eqx.field(static=True)
 
-    def pairs(block: np.ndarray) -> jax.Array:
-        return jnp.asarray(np.hstack([block[:, seen], block[:, wanted]]))
+    def __call__(self, observed: jax.Array) -> jax.Array:
+        return self._gelu(observed @ self.hidden + self.hidden_bias)[0] @ self.output + self.output_bias
 
-    def loss(weights: Weights, rows: jax.Array) -> jax.Array:  # Eq. 28
-        return jnp.mean((FORWARD[exact_gelu](weights, rows[:, :inputs]) - rows[:, inputs:]) ** 2)
+    def loss(self, pairs: jax.Array) -> jax.Array:
+        """Eq. 28. A row of `pairs` is an observation and then its target."""
+        observed, target = jnp.split(pairs, [len(self.hidden)], axis=1)
+        return jnp.mean((self(observed) - target) ** 2)
 
-    def gradient(weights: Weights, batch: jax.Array, key: jax.Array) -> Weights:
-        def of_slice(rows: jax.Array) -> Weights:
-            return loss_gradient(weights, rows[:, :inputs], rows[:, inputs:], exact_gelu=exact_gelu)
+    def gradient(self, pairs: jax.Array) -> Self:
+        """Of `loss`. Written out, it makes fewer passes over the hidden layer than autodiff's does."""
+        keep = jax.lax.optimization_barrier  # transposing the narrow factor first makes a product much quicker
+        observed, target = jnp.split(pairs, [len(self.hidden)], axis=1)
+        x = jnp.c_[observed, jnp.ones(len(observed))]
+        hidden, slope = self._gelu(x @ jnp.vstack([self.hidden, self.hidden_bias]))
+        error = (hidden @ self.output + self.output_bias - target) * (2 / target.size)
+        if target.shape[1] <= 2:  # a sum this short fuses with what follows
+            back = sum(self.output[:, i] * error[:, i, None] for i in range(target.shape[1]))
+        else:
+            back = error @ self.output.T
+        first = keep(x.T) @ (slope * back)
+        return type(self)(first[:-1], first[-1], (keep(error.T) @ hidden).T, error.sum(axis=0), self.exact_gelu)
 
-        return mean_over_slices(of_slice, batch, slice_rows())
+    def _gelu(self, u: jax.Array) -> tuple[jax.Array, jax.Array]:
+        """Its value and its slope."""
+        if self.exact_gelu:
+            share, rise = (1 + jax.lax.erf(u * 0.5**0.5)) / 2, jnp.exp(-u * u / 2) * (2 * np.pi) ** -0.5
+        else:
+            t = jnp.tanh(u * (TANH_LINEAR + TANH_CUBIC * u * u))
+            share, rise = (1 + t) / 2, (1 - t * t) * (TANH_LINEAR + 3 * TANH_CUBIC * u * u) / 2
+        return u * share, share + u * rise
 
-    fitting_pairs = pairs(known.fitting)
-    validation_loss = loss_on(pairs(known.validation), loss)
-    schedule = optax.cosine_decay_schedule(learning_rate, steps, final_learning_rate / learning_rate)
-    weights = train(
-        _initial_weights(inputs, width, fitting_pairs.shape[1] - inputs, seed),
-        gradient,
-        validation_loss,
-        optax.adam(schedule),
-        fitting_pairs,
-        steps=steps,
-        batch_size=batch_size,
-        seed=seed,
-        monitor=monitor,
+
+class MlpModel(Model):
+    ESTIMATOR = "mlp"
+
+    network: Perceptron
+
+    def __call__(self, observed: Array, k_cut: int, modes: Sequence[int]) -> Array:
+        return map_rows(Perceptron.__call__, self.network, observed, slice_rows())
+
+
+@dataclass(frozen=True)
+class Mlp(Estimator):
+    """The paper's network, one for each cell."""
+
+    MODEL = MlpModel
+    IS_NETWORK = ONLY_IF_NAMED = True
+
+    cells: CellChoice = setting(
+        "representative", "One job each: a list of [k, k_cut], `all`, or `representative` for the four of Table 2."
     )
-    refined = refine(weights, loss, fitting_pairs, iterations=lbfgs_iterations, monitor=monitor)
-    if validation_loss(refined) < validation_loss(weights):
-        weights = refined
-    return {**jax.device_get(weights), "exact_gelu": exact_gelu}
+    width: int = setting(256, "Units in the hidden layer.", le=2**14)
+    steps: int = setting(20_000, "Adam steps.")
+    batch_size: int = setting(512, "Snapshots in a step.", le=2**20)
+    learning_rate: float = setting(5e-3, "Where the cosine decay starts.")
+    final_learning_rate: float = setting(1e-4, "Where it ends.")
+    lbfgs_iterations: int = setting(0, "Full-batch iterations after Adam, kept only if validation improves.", ge=0)
+    exact_gelu: bool = setting(False, "The erf form of GELU, as in PyTorch, in place of the faster tanh form.")
+
+    def fit(self, data: TrainingData, cells: Sequence[Cell], *, seed: int, monitor: Monitor) -> MlpModel:
+        [cell] = cells
+        fitting, validation = _pairs(data.fitting, cell), _pairs(data.validation, cell)
+        inputs, values = data.task.observation.counts[cell[1]], fitting.shape[1]
+
+        def validation_loss(network: Perceptron) -> float:
+            return mean_over_rows(Perceptron.loss, network, validation)
+
+        rate = self.learning_rate
+        network = train(
+            self._initial_network(inputs, values - inputs, seed),
+            lambda network, batch: mean_over_slices(network.gradient, batch),
+            validation_loss,
+            optax.adam(optax.cosine_decay_schedule(rate, self.steps, self.final_learning_rate / rate)),
+            Batches(len(fitting), self.batch_size, values, lambda rows, _: fitting.take(rows, axis=0)),
+            steps=self.steps,
+            seed=seed,
+            monitor=monitor,
+        )
+        if self.lbfgs_iterations:
+            refined = refine(network, Perceptron.loss, fitting, iterations=self.lbfgs_iterations, monitor=monitor)
+            network = min(network, refined, key=validation_loss)
+        return MlpModel(data.task, network)
+
+    def cost(self, task: Task, sizes: Sizes) -> Cost:
+        rows = self.steps * self.batch_size + 3 * self.lbfgs_iterations * sizes.fitting
+        return Cost(12 * task.grid.points * self.width * rows, 8 * task.grid.points * sum(sizes), self.steps)
+
+    def sized(self, summary: DataSummary, task: Task) -> Self:
+        return replace(self, steps=fewer_steps(self.steps, ample_share(summary, task.grid.points)))
+
+    def jobs(self, cells: Callable[[], list[Cell]]) -> list[CellChoice]:
+        return [[cell] for cell in (chosen_cells(self.cells, cells()) if isinstance(self.cells, str) else self.cells)]
+
+    def _initial_network(self, inputs: int, outputs: int, seed: int) -> Perceptron:
+        """Uniform within ±1/√fan_in, as PyTorch's dense layers start."""
+        rng, width = np.random.default_rng(seed), self.width
+
+        def uniform(fan_in: int, *shape: int) -> np.ndarray:
+            return (rng.uniform(-1, 1, shape) / np.sqrt(fan_in)).astype(np.float32)
+
+        hidden, hidden_bias = uniform(inputs, inputs, width), uniform(inputs, width)
+        return Perceptron(hidden, hidden_bias, uniform(width, width, outputs), uniform(width, outputs), self.exact_gelu)
 
 
-def predict(model: Model, question: Question, observed: np.ndarray, modes: list[int]) -> list[np.ndarray]:
-    return [map_slices(FORWARD[bool(model["exact_gelu"])], model, observed, slice_rows())]
-
-
-def loss_gradient(weights: Weights, observed: jax.Array, target: jax.Array, *, exact_gelu: bool) -> Weights:
-    """Of Eq. 28. Written out, it makes fewer passes over the hidden layer than autodiff's does."""
-    keep = jax.lax.optimization_barrier  # transposing the narrow factor first makes a product much quicker
-    x = jnp.c_[observed, jnp.ones(len(observed))]
-    hidden, slope = _gelu(x @ jnp.vstack([weights["hidden"], weights["hidden_bias"]]), exact_gelu)
-    error = (hidden @ weights["output"] + weights["output_bias"] - target) * (2 / target.size)
-    if target.shape[1] <= 2:  # a sum this short fuses with what follows
-        back = sum(weights["output"][:, i] * error[:, i, None] for i in range(target.shape[1]))
-    else:
-        back = error @ weights["output"].T
-    first = keep(x.T) @ (slope * back)
-    return {
-        "hidden": first[:-1],
-        "hidden_bias": first[-1],
-        "output": (keep(error.T) @ hidden).T,
-        "output_bias": error.sum(axis=0),
-    }
-
-
-def _gelu(u: jax.Array, exact: bool) -> tuple[jax.Array, jax.Array]:
-    """Its value and its slope."""
-    if exact:
-        share, rise = (1 + jax.lax.erf(u * 0.5**0.5)) / 2, jnp.exp(-u * u / 2) * (2 * np.pi) ** -0.5
-    else:
-        t = jnp.tanh(u * (TANH_LINEAR + TANH_CUBIC * u * u))
-        share, rise = (1 + t) / 2, (1 - t * t) * (TANH_LINEAR + 3 * TANH_CUBIC * u * u) / 2
-    return u * share, share + u * rise
-
-
-def _forward(weights: Weights, observed: jax.Array, *, exact_gelu: bool) -> jax.Array:
-    hidden = _gelu(observed @ weights["hidden"] + weights["hidden_bias"], exact_gelu)[0]
-    return hidden @ weights["output"] + weights["output_bias"]
-
-
-FORWARD = {exact: partial(_forward, exact_gelu=exact) for exact in (False, True)}
-
-
-def _initial_weights(inputs: int, width: int, outputs: int, seed: int) -> Weights:
-    """Uniform within ±1/√fan_in, as PyTorch's dense layers start."""
-    rng = np.random.default_rng(seed)
-
-    def uniform(fan_in: int, *shape: int) -> np.ndarray:
-        return (rng.uniform(-1, 1, shape) / np.sqrt(fan_in)).astype(np.float32)
-
-    return {
-        "hidden": uniform(inputs, inputs, width),
-        "hidden_bias": uniform(inputs, width),
-        "output": uniform(width, width, outputs),
-        "output_bias": uniform(width, outputs),
-    }
+def _pairs(block: Block, cell: Cell) -> Array:
+    """Each row's observation and then its target, where the device can draw batches from them."""
+    k, k_cut = cell
+    wanted, inputs = block.task.target_columns(k_cut, [k]), block.task.observation.counts[k_cut]
+    pairs = np.empty((len(block), inputs + len(wanted)), np.float32)
+    for rows in block.pieces():
+        pairs[rows, :inputs], pairs[rows, inputs:] = block[rows].observed(k_cut), block[rows].target(k_cut)[:, wanted]
+    return pairs if on_cpu() else jnp.asarray(pairs)

@@ -3,13 +3,13 @@
 In that order a neighbour is a contiguous slice, and every loop runs over sites × batch values at a stretch.
 """
 
-from functools import partial
+from functools import cache, partial
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from recov import fourier
+from recov.grid import ring
 
 MOST_SITES_BY_MATRIX = 256
 """Up to here a matrix product is a faster Fourier transform than the FFT."""
@@ -19,11 +19,16 @@ def on_grid(columns: jax.Array) -> jax.Array:
     """The orthonormal transform from (columns, batch) to (sites, batch)."""
     sites = len(columns)
     if sites <= MOST_SITES_BY_MATRIX:
-        return jnp.asarray(fourier.orthonormal_basis(sites), np.float32) @ columns
-    scaled = columns.T / fourier.lengths(sites).astype(np.float32)
+        return _basis(sites) @ columns
+    scaled = columns.T / ring(sites).norms.astype(np.float32)
     zero = jnp.zeros_like(scaled[:, :1])
     parts = jnp.hstack([scaled[:, :1], zero, scaled[:, 1:], zero[:, : 1 - sites % 2]])
     return jnp.fft.irfft(jax.lax.complex(parts[:, ::2], parts[:, 1::2]), sites, norm="ortho").T
+
+
+@cache
+def _basis(sites: int) -> np.ndarray:
+    return ring(sites).basis().astype(np.float32)
 
 
 def as_columns(field: jax.Array) -> jax.Array:

@@ -1,80 +1,106 @@
 """The one training loop: minibatch steps on the device, keeping the best validation checkpoint."""
 
+import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import Any, NamedTuple
 
 import jax
 import numpy as np
 import optax
 
-from recov.compilation import WIDEST_VECTORS
 from recov.errors import DivergedError
-from recov.estimators.slices import mean_over_slices, slice_rows
-from recov.progress import Monitor, run_resumable
+from recov.runtime.compiled import jit, on_cpu
+from recov.runtime.progress import Monitor, run_resumable
+from recov.sampling.summary import DataSummary
 
 VALIDATION_CHECKS = 20
+STEPS_IN_CALL, CPU_VALUES_IN_CALL = 25, 2**20
+"""One compiled call takes this many steps, or on a CPU fewer if their batches are large. See `runtime.compiled`."""
+AMPLE_VALUES = 1_000_000
+"""With this many independent values, a network gets its configured size."""
 
-Weights = dict[str, Any]
-Loss = Callable[[Weights, jax.Array], jax.Array]
-"""(weights, rows) -> the mean loss over those rows."""
+
+class Batches(NamedTuple):
+    rows: int
+    """Of the fitting block."""
+    size: int
+    values: int
+    """In one row."""
+    make: Callable[[np.ndarray, np.ndarray], Any]
+    """The rows of several batches in turn, and a uniform random number for each batch -> arrays of those rows."""
 
 
 class Training(NamedTuple):
-    weights: Weights
+    network: Any
     optimizer: Any
-    best_weights: Weights
+    best_network: Any
     best_loss: Any
 
 
-def train(
-    weights: Weights,
-    gradient: Callable[[Weights, jax.Array, jax.Array], Weights],
-    validation_loss: Callable[[Weights], jax.Array],
+def train[Network](
+    network: Network,
+    gradient: Callable[[Network, Any], Network],
+    validation_loss: Callable[[Network], Any],
     optimizer: optax.GradientTransformation,
-    fitting: jax.Array,
+    batches: Batches,
     *,
     steps: int,
-    batch_size: int,
     seed: int,
     monitor: Monitor,
-) -> Weights:
-    """Follow `gradient(weights, batch, key)` on random batches; return the best weights seen.
+) -> Network:
+    """Follow `gradient(network, batch)` on random batches, and return the best network seen.
 
-    A step's batch and key depend only on the seed and the step number.
+    A step's batch depends only on the seed and the step's number, on any device and after any restart.
     """
+    stride = math.ceil(steps / VALIDATION_CHECKS)
+    most = min(STEPS_IN_CALL, CPU_VALUES_IN_CALL // (batches.size * batches.values)) if on_cpu() else STEPS_IN_CALL
+    in_call = math.ceil(stride / math.ceil(stride / max(1, most)))
 
-    @partial(jax.jit, compiler_options=WIDEST_VECTORS)
-    def descend(weights: Weights, state: Any, rows: jax.Array, start: int, stop: int) -> tuple[Weights, Any]:
-        def step(number: jax.Array, carry: tuple[Weights, Any]) -> tuple[Weights, Any]:
-            weights, state = carry
-            batch_key, key = jax.random.split(jax.random.fold_in(jax.random.key(seed), number))
-            batch = rows[jax.random.randint(batch_key, (batch_size,), 0, len(rows))]
-            updates, state = optimizer.update(gradient(weights, batch, key), state, weights)
-            return optax.apply_updates(weights, updates), state
+    @jit
+    def descend(carry: tuple[Network, Any], drawn: Any, count: int) -> tuple[Network, Any]:
+        def step(number: jax.Array, carry: tuple[Network, Any]) -> tuple[Network, Any]:
+            network, state = carry
+            batch = jax.tree.map(lambda rows: rows.reshape(in_call, -1, *rows.shape[1:])[number], drawn)
+            updates, state = optimizer.update(gradient(network, batch), state, network)
+            return optax.apply_updates(network, updates), state
 
-        return jax.lax.fori_loop(start, stop, step, (weights, state))
+        return jax.lax.fori_loop(0, count, step, carry)
 
     def advance(before: Training, start: int, stop: int) -> Training:
-        weights, state = descend(before.weights, before.optimizer, fitting, start, stop)
-        loss = np.float32(validation_loss(weights))
+        carry, rng = (before.network, before.optimizer), np.random.default_rng([seed, start])
+        for first in range(start, stop, in_call):
+            uniform = rng.random((in_call, batches.size + 1))
+            drawn = batches.make((uniform[:, 1:].ravel() * batches.rows).astype(np.int32), uniform[:, 0])
+            carry = descend(jax.block_until_ready(carry), drawn, min(in_call, stop - first))
+        loss = np.float32(validation_loss(carry[0]))
         if not np.isfinite(loss):
             raise DivergedError(f"The fit diverged by step {stop:,} of {steps:,}. Lower its learning_rate.")
         if loss < before.best_loss:
-            return Training(weights, state, weights, loss)
-        return before._replace(weights=weights, optimizer=state)
+            return Training(*carry, carry[0], loss)
+        return Training(*carry, before.best_network, before.best_loss)
 
-    first = Training(weights, optimizer.init(weights), weights, np.float32(np.inf))
-    stride = -(-steps // VALIDATION_CHECKS)
+    # Adam starts from zeros, and making them on the device would compile a function for each shape.
+    state = jax.tree.map(lambda leaf: np.zeros(leaf.shape, leaf.dtype), jax.eval_shape(optimizer.init, network))
     with ThreadPoolExecutor(1) as aside:  # so that the two functions compile at the same time
-        first_loss = aside.submit(validation_loss, weights)
+        first_loss = aside.submit(validation_loss, network)
+        first = Training(network, state, network, np.float32(np.inf))
         last = run_resumable(advance, first, total=steps, stride=stride, phase="training", monitor=monitor)
     if last.best_loss > 2 * first_loss.result():
         raise DivergedError("The fit diverged: it ended far worse than it began. Lower its learning_rate.")
-    return last.best_weights
+    return jax.device_get(last.best_network)
 
 
-def loss_on(rows: jax.Array, loss: Loss) -> Callable[[Weights], jax.Array]:
-    """The mean loss over a whole block, as a compiled function of the weights."""
-    return partial(jax.jit(lambda rows, weights: mean_over_slices(partial(loss, weights), rows, slice_rows())), rows)
+def spread_levels(effort: np.ndarray, size: int, offsets: np.ndarray) -> np.ndarray:
+    """For each batch in turn, a stratified sample of `size` levels, each as frequent as its `effort`."""
+    places = (np.arange(size) + offsets[:, None]).ravel() / size
+    return np.searchsorted(np.cumsum(effort)[:-1] / effort.sum(), places)
+
+
+def ample_share(summary: DataSummary, points: int) -> float:
+    """How much of the data that a network of the configured size can use is there."""
+    return min(1.0, summary.effective_snapshots * points / AMPLE_VALUES)
+
+
+def fewer_steps(steps: int, share: float) -> int:
+    return max(1, round(steps * max(share**0.4, 0.1)))

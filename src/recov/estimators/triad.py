@@ -5,18 +5,27 @@ only if its wavenumbers sum to k mod N, and every other product is uncorrelated 
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations_with_replacement
+from typing import Self
 
+import equinox as eqx
 import numpy as np
 
-from recov.blocks import Known
-from recov.cells import Cell
-from recov.estimators import Model
-from recov.products import Term, product_values, reach
-from recov.progress import UNWATCHED, Monitor
-from recov.question import Question
+from recov.estimators.base import Cost, Estimator, Model, needs_the_papers_question
+from recov.grid import Array
+from recov.options import setting
+from recov.runtime.progress import Monitor
+from recov.sampling.blocks import TrainingData
+from recov.sampling.products import Term, product_values, reach
+from recov.sampling.split import FITTING_SHARE, Sizes
+from recov.sampling.summary import LITTLE_DATA_BELOW, DataSummary
+from recov.tasks import Question, Task
+from recov.tasks.cells import Cell
 
+MOST_SITES = 128
+"""By default, at fixed sizes. The products grow in number with the ring, and their cost as its cube."""
 PENALTIES = 10.0 ** np.arange(-8, 2.1, 0.5)
 """Ridge penalties, as shares of each term's mean square. The validation block picks one a cell."""
 
@@ -44,58 +53,82 @@ def allowed_terms(k: int, sites: int, cubic_terms: int) -> list[Term]:
     return sorted(products(2, k - 1) + cubic, key=reach)
 
 
-def fit(
-    known: Known,
-    cells: Sequence[Cell],
-    *,
-    cubic_terms: int,
-    highest_mode: int,
-    independent_rows: float = np.inf,
-    monitor: Monitor = UNWATCHED,
-) -> Model:
-    """Per mode, one Gram matrix serves every cutoff: row k_cut of `weights.k` is that cell's fit.
+class TriadModel(Model):
+    ESTIMATOR = "triad"
 
-    The penalty is at least the number of terms over `independent_rows`. In a short record, the validation block
-    is too noisy to be trusted with a smaller one.
-    """
-    sites = known.question.sites
-    model: Model = {"sites": sites, "cubic_terms": cubic_terms}
-    modes = sorted({k for k, _ in cells if k <= highest_mode})
-    for done, k in enumerate(modes, 1):
-        terms = allowed_terms(k, sites, cubic_terms)
-        fitted, held_out = (moments(block, terms, k) for block in (known.fitting, known.validation))
-        weights = np.zeros((k, len(terms)), complex)
-        counts = np.searchsorted([reach(term) for term in terms], range(k), side="right")
-        for count in set(counts) - {0}:
-            weights[counts == count, :count] = _ridge(fitted, held_out, count, PENALTIES + count / independent_rows)
-        model[f"weights.{k}"] = weights
-        monitor.progress("regressing", done, len(modes))
-    return model
+    cubic_terms: int = eqx.field(static=True)
+    modes: tuple[int, ...] = eqx.field(static=True)
+    weights: list[Array]
+    """For each of the modes, complex (cutoffs, terms) weights."""
+
+    def __call__(self, observed: Array, k_cut: int, modes: Sequence[int]) -> Array:
+        xp, columns = observed.__array_namespace__(), []
+        for k in modes:
+            terms, weights = self.terms(k, k_cut)
+            guess = xp.concatenate([weights.astype(np.complex64) @ v for v in product_values(observed, terms)])
+            columns += [guess.real] if 2 * k == self.task.grid.points else [guess.real, guess.imag]
+        return xp.stack(columns, axis=1)
+
+    def covers(self, cell: Cell) -> bool:
+        return cell[0] in self.modes
+
+    def terms(self, k: int, k_cut: int) -> tuple[list[Term], Array]:
+        """The products that one cell uses, and their weights."""
+        terms = [term for term in allowed_terms(k, self.task.grid.points, self.cubic_terms) if reach(term) <= k_cut]
+        return terms, self.weights[self.modes.index(k)][k_cut, : len(terms)]
 
 
-def predict(model: Model, question: Question, observed: np.ndarray, modes: list[int]) -> list[np.ndarray]:
-    guesses = []
-    for k in modes:
-        terms, weights = fitted_terms(model, k, question.cutoff_of(observed))
-        guess = np.concatenate([weights.astype(np.complex64) @ v for v in product_values(observed, terms)])
-        parts = 1 if 2 * k == model["sites"] else 2
-        guesses.append(np.stack([guess.real, guess.imag][:parts], axis=1))
-    return guesses
+@dataclass(frozen=True)
+class Triad(Estimator):
+    """Regression on products of modes."""
 
+    MODEL = TriadModel
 
-def covers(model: Model, question: Question, cell: Cell) -> bool:
-    return f"weights.{cell[0]}" in model
+    cubic_terms: int = setting(
+        48,
+        "A mode gets its cubic products up to the cutoff at which they would outnumber this. 0 for none.",
+        ge=0,
+        le=2000,
+    )
+    highest_mode: int = setting(64, "Higher modes are skipped: the cost grows as the cube of this.")
+    independent_rows: float = np.inf
+    """The penalty is at least the number of terms over this. In short data, the validation block is too noisy to
+    be trusted with a smaller one."""
 
+    def fit(self, data: TrainingData, cells: Sequence[Cell], *, seed: int, monitor: Monitor) -> TriadModel:
+        """For each mode, one Gram matrix serves every cutoff."""
+        modes, by_mode = sorted({k for k, _ in cells if k <= self.highest_mode}), []
+        for done, k in enumerate(modes, 1):
+            terms = allowed_terms(k, data.task.grid.points, self.cubic_terms)
+            fitted, held_out = (moments(block.columns, terms, k) for block in (data.fitting, data.validation))
+            weights = np.zeros((k, len(terms)), complex)
+            counts = np.searchsorted([reach(term) for term in terms], range(k), side="right")
+            for count in set(counts) - {0}:
+                penalties = PENALTIES + count / self.independent_rows
+                weights[counts == count, :count] = _ridge(fitted, held_out, count, penalties)
+            by_mode.append(weights)
+            monitor.progress("regressing", done, len(modes))
+        return TriadModel(data.task, self.cubic_terms, tuple(modes), by_mode)
 
-def fitted_modes(model: Model) -> list[int]:
-    return sorted(int(name.removeprefix("weights.")) for name in model if name.startswith("weights."))
+    def cost(self, task: Task, sizes: Sizes) -> Cost:
+        sites = task.grid.points
+        return Cost(2 * (sites + self.cubic_terms) ** 2 * sites * sum(sizes), 8000 * sites**2)
 
+    @classmethod
+    def objection(cls, question: Question) -> str:
+        return needs_the_papers_question(question)
 
-def fitted_terms(model: Model, k: int, k_cut: int) -> tuple[list[Term], np.ndarray]:
-    """The products that one cell uses, and their complex weights."""
-    terms = allowed_terms(k, int(model["sites"]), int(model["cubic_terms"]))
-    terms = [term for term in terms if reach(term) <= k_cut]
-    return terms, model[f"weights.{k}"][k_cut, : len(terms)]
+    @classmethod
+    def suits_system(cls, task: Task, *, symmetric: bool) -> bool:
+        return task.grid.points <= MOST_SITES
+
+    @classmethod
+    def suits_data(cls, summary: DataSummary) -> bool:
+        """With little data, choosing between estimators cell by cell loses more to noise than this can add."""
+        return summary.effective_snapshots >= LITTLE_DATA_BELOW
+
+    def sized(self, summary: DataSummary, task: Task) -> Self:
+        return replace(self, independent_rows=FITTING_SHARE * summary.effective_snapshots)
 
 
 def moments(block: np.ndarray, terms: list[Term], k: int) -> np.ndarray:

@@ -1,88 +1,83 @@
-"""A question as `equivariant` meets it: what each row of a batch observes, and how the answer is read off.
+"""A task as `equivariant` meets it: what each row of a batch observes, and how the answer is read off."""
 
-Everything here is in standardised columns, and a *level* is the rank of a cutoff.
-"""
+from typing import Self
 
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
-
+import equinox as eqx
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from recov import fourier
-from recov.blocks import Scaling
-from recov.question import Question
+from recov.estimators.completion import ObservedField
+from recov.estimators.units import Units
+from recov.grid import Array
+from recov.sampling.scaling import Scaling
+from recov.tasks import Task
 
 HARMONICS = 2
 """Of the spacing of a local observation, whose waves tell the network where it is."""
 SMALLEST_SINGULAR_VALUE = 1e-5
 
 
-class Sight(NamedTuple):
-    seen: jax.Array
-    """(sites, batch): the least field that agrees with the observation."""
-    hide: Callable[[jax.Array], jax.Array]
-    """Keeps the part of a (sites, batch) field that the observation says nothing about."""
-    places: list[jax.Array]
-    """(channels, sites, batch) marks of where the observed sites or boxes are, if there are any."""
+class LocalView(eqx.Module):
+    """A linear observation other than a truncation, as matrices between standardised columns and `Units`."""
+
+    observe: Array
+    lift: Array
+    """At each level, the pseudo-inverse of `observe`."""
+    places: Array
+    """(channels, sites, levels)."""
+
+    @classmethod
+    def of(cls, task: Task, scaling: Scaling) -> Self:
+        sites, unit_fields, parts = task.grid.points, np.diag(scaling.field.scale), []
+        for level, k_cut in enumerate(task.cutoffs):
+            values = task.observation(unit_fields, k_cut) * scaling.observed.at(np.int64(level)).inverse_scale
+            parts.append(values[:, : task.observation.counts[k_cut]].T)
+        lift = np.hstack([np.linalg.pinv(part, SMALLEST_SINGULAR_VALUE) for part in parts])
+        angle = np.multiply.outer(np.outer(range(1, HARMONICS + 1), range(sites)), task.cutoffs) * 2 * np.pi / sites
+        return cls(*map(np.float32, (np.vstack(parts), lift, np.r_[np.cos(angle), np.sin(angle)])))
 
 
-def matrices(question: Question, scaling: Scaling) -> dict[str, np.ndarray]:
-    """The fixed arrays that `sight` and `answer` need. The paper's question needs none."""
-    sites = question.sites
-    found: dict[str, np.ndarray] = {}
-    unit_fields = np.diag(scaling.scale[:sites])
-    inverse = 1 / np.where(scaling.scale > 0, scaling.scale, np.inf)
-    if question.observer.values:
-        part = question.observation_part
-        observe = (question.observer.values(question, unit_fields) * inverse[part]).T
-        lift, active = np.zeros_like(observe.T), np.zeros((len(observe), len(question.cutoffs)))
-        for level, k_cut in enumerate(question.cutoffs):
-            own = np.r_[question.observed_columns(k_cut)] - part.start
-            lift[:, own], active[own, level] = np.linalg.pinv(observe[own], SMALLEST_SINGULAR_VALUE), 1
-        angle = np.multiply.outer(np.outer(range(1, HARMONICS + 1), range(sites)), question.cutoffs) * 2 * np.pi / sites
-        found |= {"observe": observe, "lift": lift, "active": active, "places": np.r_[np.cos(angle), np.sin(angle)]}
-    if question.aim.values and question.aim.LINEAR:
-        found["answer"] = (question.aim.values(question, unit_fields, None) * inverse[question.target_part]).T
-    return {name: array.astype(np.float32) for name, array in found.items()}
+class LinearAnswer(eqx.Module):
+    """The scales between a standardised field and a target that is linear in it, in units that float32 holds."""
+
+    field_scale: Array
+    inverse_scale: Array
+    """(levels, columns)."""
+
+    @classmethod
+    def of(cls, task: Task, scaling: Scaling) -> Self:
+        unit = scaling.field.scale.max()
+        inverse = np.broadcast_to(scaling.target.inverse_scale, (len(task.cutoffs), task.grid.points))
+        return cls(np.float32(scaling.field.scale / unit), np.float32(inverse * unit))
 
 
-def sight(question: Question, fixed: Mapping[str, Any], observed: jax.Array, levels: jax.Array) -> Sight:
-    """`observed` is the (batch, columns) observation part of a block. Only each row's own level is read."""
-    if not question.observer.values:
-        hidden = fourier.wavenumbers(question.sites)[:, None] > levels
-        return Sight(jnp.where(hidden, 0, observed.T), lambda field: jnp.where(hidden, field, 0), [])
-    at_level = levels == np.arange(len(question.cutoffs))[:, None]
-    active = fixed["active"] @ at_level > 0
+class View(eqx.Module):
+    local: LocalView | None
+    linear: LinearAnswer | None
 
-    def lifted(values: jax.Array) -> jax.Array:
-        return fixed["lift"] @ jnp.where(active, values, 0)
+    @classmethod
+    def of(cls, task: Task, scaling: Scaling) -> Self:
+        local = None if task.observation.IS_FIELD else LocalView.of(task, scaling)
+        return cls(local, LinearAnswer.of(task, scaling) if task.target.LINEAR and not task.target.IS_FIELD else None)
 
-    return Sight(
-        lifted(observed.T), lambda field: field - lifted(fixed["observe"] @ field), [fixed["places"] @ at_level]
-    )
+    def observed_field(self, task: Task, observed: jax.Array, levels: jax.Array) -> ObservedField:
+        """From a padded (batch, values) observation."""
+        if (local := self.local) is None:
+            hidden = task.grid.shells[:, None] > levels
+            return ObservedField(observed.T, lambda field: jnp.where(hidden, field, 0), [])
+        units = Units.separate([np.arange(task.observation.counts[k_cut]) for k_cut in task.cutoffs])
+        active = units.active(levels).T
 
+        def hide(field: jax.Array) -> jax.Array:
+            return field - local.lift @ jnp.where(active, local.observe @ field, 0)
 
-def answer(question: Question, fixed: Mapping[str, Any], field: jax.Array) -> jax.Array:
-    """(sites, batch) columns of the completed field, or of the target itself -> the (batch, columns) target part."""
-    if question.aim.LINEAR:
-        return (fixed["answer"] @ field if question.aim.values else field).T
-    source = np.zeros(question.width, int)
-    for k_cut in question.cutoffs:
-        source[question.wanted_columns(k_cut)] = question.ring_columns(k_cut)
-    return field[source[question.target_part]].T
+        places = jnp.take(local.places, levels, axis=-1)
+        return ObservedField(local.lift @ units.values(observed, levels).T, hide, [places])
 
-
-def error_weights(question: Question, fitting: np.ndarray) -> np.ndarray:
-    """(levels, columns of the target part): each level's sum of 1 − R, tempered so that those with few cells count."""
-    if question.is_the_papers:
-        k, levels = fourier.wavenumbers(question.sites), np.array(question.cutoffs)[:, None]
-        return ((k > levels) / np.bincount(k)[k] / np.sqrt(k[-1] - levels)).astype(np.float32)
-    variance = fitting[:: -(-fitting.size // 2**22)].var(axis=0, dtype=float)
-    weights = np.zeros((len(question.cutoffs), question.width), np.float32)
-    for level, k_cut in enumerate(question.cutoffs):
-        modes = question.modes(k_cut)
-        for columns in (question.target_columns(k, k_cut) for k in modes):
-            weights[level, columns] = 1 / (variance[columns].sum() or np.inf) / np.sqrt(len(modes))
-    return weights[:, question.target_part]
+    def answer(self, task: Task, field: jax.Array, levels: jax.Array) -> jax.Array:
+        """(sites, batch) columns of the completed field, or of the target itself -> the (batch, values) target."""
+        if self.linear is None:
+            return field.T
+        values = task.target(field.T * self.linear.field_scale, jnp.array(task.cutoffs)[levels])
+        return values * jnp.take(self.linear.inverse_scale, levels, axis=0)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from recov.errors import InputError
+from recov.options import option
 from recov.reading import edges, evidence
 from recov.reading.coordinates import FEWEST_SITES, MEMBER, MOST_SITES, SITE, TIME, evenly_spaced, role_of
 from recov.reading.stored import Stored
@@ -17,10 +18,10 @@ def oriented(array: Stored, others: Sequence[Stored], time_axis: str | None, sit
     """A (time, site) or (member, time, site) view. `others` are the file's arrays, which may be coordinates."""
     asked = {role: _axis(array, axis) for role, axis in {TIME: time_axis, SITE: site_axis}.items() if axis is not None}
     if len(set(asked.values())) < len(asked):
-        raise InputError("--time-axis and --site-axis name the same axis.")
+        raise InputError(f"{option('time_axis')} and {option('site_axis')} name the same axis.")
     kept = [axis for axis, size in enumerate(array.shape) if size != 1 or axis in asked.values()]
     if not 2 <= len(kept) <= 3 or 0 in array.shape:
-        advice = " Pick one ring with --slice, such as --slice ':,0,0,:'." * (len(kept) > 3)
+        advice = f" Pick one ring with {option('slice')}, such as ':,0,0,:'." if len(kept) > 3 else ""
         raise InputError(f"its shape is {array.shape}, not (time, sites) or (member, time, sites).{advice}")
     view = array.ordered(kept)
     if len(kept) == 2:
@@ -79,7 +80,7 @@ def _require_even_grid(field: Stored, others: Sequence[Stored]) -> None:
         if describes_sites and not evenly_spaced(vector.read(), within=0.2):
             raise InputError(
                 f"its coordinate {vector.name!r} is not evenly spaced and in order, which Fourier modes need. "
-                "If the sites are, confirm that with --site-axis."
+                f"If the sites are, confirm that with {option('site_axis')}."
             )
 
 
@@ -107,7 +108,8 @@ def _time_from_values(view: Stored, free: list[int], others: Sequence[Stored]) -
     undecided_vectors = length == width and any(vector.shape == (length,) for _, vector in _vectors(others))
     if undecided_vectors or length < FEW_SNAPSHOTS <= width:
         raise InputError(
-            f"neither names nor values tell which axis of its shape {view.shape} is time. Say so with --time-axis."
+            f"neither names nor values tell which axis of its shape {view.shape} is time. "
+            f"Say so with {option('time_axis')}."
         )
     return rows, "rows are snapshots unless the data says otherwise"
 

@@ -17,7 +17,7 @@ def chosen_target(arrays: Sequence[Stored], variable: str | None) -> Stored:
         arrays = [replace(array, name=array.name or array.attrs.get(STEM, "")) for array in arrays]
         if not (arrays := [array for array in arrays if array.name]):
             raise InputError(f"it has no named arrays or columns, so no {variable!r}.")
-    return variables.chosen(arrays, variable, "--given-variable")
+    return variables.chosen(arrays, variable, "given_variable")
 
 
 def with_times(array: Stored, others: Sequence[Stored]) -> Stored:

@@ -42,8 +42,8 @@ def fields_of(table: pd.DataFrame, decimal: str = ".") -> Iterator[Stored]:
         members = _in_order_of_number([i for i in members if not _is_text(table[i], decimal)], names)
         values = np.column_stack([_numbers(table[i], names[i], decimal) for i in members] or [np.empty(len(table))])
         others = [i for i in filled if i not in members]
-        shown = ", ".join(repr(names[i]) for i in others[:8]) + ", …" * (len(others) > 8)
-        notes = [f"Columns that are not sites: {shown}."] * bool(others)
+        shown = ", ".join(repr(names[i]) for i in others[:8]) + (", …" if len(others) > 8 else "")
+        notes = [f"Columns that are not sites: {shown}."] if others else []
         keys = [i for i in others if roles[i] in (TIME, SITE) or not names[i] or _is_text(table[i], decimal)]
         supplied = {}
         if (order := better_order(table, values, labels.get(MEMBER), keys)) is not None:
@@ -51,7 +51,7 @@ def fields_of(table: pd.DataFrame, decimal: str = ".") -> Iterator[Stored]:
             notes.append("Rows were sorted by their run, time or index column.")
         dims = [
             next((names[labels[role]] for role in (TIME, SITE) if role in labels), ""),
-            stem * (role_of(stem) == TIME),
+            stem if role_of(stem) == TIME else "",
         ]
         own_times = times if times is None or order is None else times[order]
         name = stem if len(families) > 1 else ""

@@ -3,6 +3,7 @@
 import numpy as np
 
 from recov.errors import InputError
+from recov.options import option
 from recov.reading import values
 from recov.reading.coordinates import FEWEST_SITES, is_coordinate
 from recov.reading.stored import Stored
@@ -57,7 +58,8 @@ def require_no_parameter(field: Stored) -> None:
     if len(stored) >= 16 and constant.tolist() in ([0], [stored.shape[1] - 1]) and stored.shape[1] > FEWEST_SITES:
         raise InputError(
             f"its {'last' if constant[0] else 'first'} site is always {stored[0, constant[0]]:g}. If that is "
-            "a parameter or a label, leave it out with --slice. If it is a site, confirm that with --site-axis."
+            f"a parameter or a label, leave it out with {option('slice')}. "
+            f"If it is a site, confirm that with {option('site_axis')}."
         )
 
 

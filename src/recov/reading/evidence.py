@@ -1,5 +1,7 @@
 """What an array's values say about an axis: whether it is a ring, a stretch of time, or neither."""
 
+import math
+
 import numpy as np
 
 from recov.reading.coordinates import FEWEST_SITES, MOST_SITES
@@ -48,7 +50,7 @@ def _lines(view: Stored, axis: int, part: slice) -> np.ndarray:
     """(entries, lines): `part` of one axis, at a sample of places on the others."""
     for other, size in enumerate(view.shape):
         view = view.along(
-            other, part if other == axis else slice(None, None, -(-size // SAMPLED_LINES[len(view.shape)]))
+            other, part if other == axis else slice(None, None, math.ceil(size / SAMPLED_LINES[len(view.shape)]))
         )
     values = np.nan_to_num(np.moveaxis(view.read().real, axis, 0).astype(float), posinf=0, neginf=0)
     return values.reshape(len(values), -1).clip(-LARGEST, LARGEST)

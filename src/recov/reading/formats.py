@@ -10,7 +10,7 @@ import numpy as np
 from recov.errors import InputError, RecovError
 from recov.reading.stored import Stored
 
-Reader = Callable[[Path, ExitStack], Iterator[Stored]]
+type Reader = Callable[[Path, ExitStack], Iterator[Stored]]
 ZARR_MARKERS = ("zarr.json", ".zgroup", ".zarray")
 PICKLES = (".pkl", ".pickle", ".pt", ".pth", ".joblib")
 

@@ -1,19 +1,21 @@
 """One pass over the oriented arrays: check every value, and keep as many snapshots as a map can use."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from recov.errors import InputError, naming
-from recov.progress import Monitor
+from recov.grid import ring
+from recov.options import option
 from recov.reading import edges, values
 from recov.reading.coordinates import FEWEST_SITES, MOST_SITES
 from recov.reading.stored import Stored
-from recov.record import Record
+from recov.runtime.progress import Monitor
+from recov.snapshots import FIELD, GIVEN, MOST_VALUES_KEPT, Provenance, Snapshots, pooled_moments
 
 VALUES_AT_ONCE = 2**22
-MOST_VALUES_KEPT = 2**25
 MOST_VALUES_READ = 2**33
 BLOWN_UP_ABOVE = 1000
 
@@ -26,7 +28,7 @@ class Part(NamedTuple):
     """The user's own target, in the same shape."""
 
 
-def load(label: str, parts: Sequence[Part], monitor: Monitor) -> Record:
+def load(label: str, parts: Sequence[Part], monitor: Monitor) -> Snapshots:
     levels = []
     for part in parts:
         with naming(part.name):
@@ -38,14 +40,16 @@ def load(label: str, parts: Sequence[Part], monitor: Monitor) -> Record:
     sites = parts[0].field.shape[-1]
     total = sum(int(np.prod(part.field.shape)) for part in parts)
     if total > MOST_VALUES_READ:
-        raise InputError(f"{total:,} values are past the limit of {MOST_VALUES_READ:,}. Take fewer with --slice.")
+        raise InputError(
+            f"{total:,} values are past the limit of {MOST_VALUES_READ:,}. Take fewer with {option('slice')}."
+        )
 
-    stride = -(-total // MOST_VALUES_KEPT)
-    moments: list[list[float]] = []
+    stride = math.ceil(total / MOST_VALUES_KEPT)
+    moments: list[tuple[int, float, float]] = []
 
     def tally(piece: np.ndarray) -> None:
-        moments.append([piece.size, piece.mean(), piece.var()])
-        monitor.progress("reading", int(sum(count for count, _, _ in moments)), total)
+        moments.append((piece.size, piece.mean(), piece.var()))
+        monitor.progress("reading", sum(count for count, _, _ in moments), total)
 
     runs, given = [], []
     for part in parts:
@@ -55,15 +59,13 @@ def load(label: str, parts: Sequence[Part], monitor: Monitor) -> Record:
             with naming(f"The target of {part.name}"):
                 given += _thinned(_checked_pieces(part.given, zeros_are_values=True), stride, lambda _: None)
 
-    counts, means, variances = np.transpose(moments)
-    mean = np.average(means, weights=counts)
-    std = np.sqrt(np.average(variances + (means - mean) ** 2, weights=counts))
     notes = list(dict.fromkeys(note for part in parts for note in part.field.notes))
     if stride > 1:
         notes.append(f"Every value was checked, and one snapshot in {stride} is used.")
     _require_no_blow_up(runs, stride)
-    facts = stride, total // sites, float(mean), float(std), max(levels)
-    return Record(label, [part.name for part in parts], runs, *facts, notes, given or None)
+    variables = {name: np.concatenate(own) for name, own in {FIELD: runs, GIVEN: given}.items() if own}
+    provenance = Provenance([part.name for part in parts], total // sites, *pooled_moments(moments), notes)
+    return Snapshots(label, ring(sites), variables, [len(run) for run in runs], stride, max(levels), provenance)
 
 
 def _thinned(
@@ -85,7 +87,7 @@ def _require_size(field: Stored) -> None:
     if not FEWEST_SITES <= field.shape[-1] <= MOST_SITES:
         raise InputError(
             f"it has {field.shape[-1]:,} sites, and the limits are {FEWEST_SITES} to {MOST_SITES:,}. "
-            "If its axes were misread, name them with --time-axis and --site-axis."
+            f"If its axes were misread, name them with {option('time_axis')} and {option('site_axis')}."
         )
 
 
@@ -96,7 +98,7 @@ def _require_no_blow_up(runs: list[np.ndarray], stride: int) -> None:
         if usual > 0 and len(wild := np.flatnonzero(of_run > BLOWN_UP_ABOVE * usual)):
             raise InputError(
                 f"Run {number} spans {of_run.max() / usual:.2g} times its usual range, first at snapshot "
-                f"{wild[0] * stride} of those read. If it blew up, leave that part out with --slice."
+                f"{wild[0] * stride} of those read. If it blew up, leave that part out with {option('slice')}."
             )
 
 
@@ -119,7 +121,7 @@ def _checked_pieces(field: Stored, *, zeros_are_values: bool = False) -> Iterato
                 count += int(absent.sum())
                 ends = np.unravel_index(np.flatnonzero(absent)[[0, -1]], absent.shape)
                 for run, time, site in zip(*ends, strict=True):
-                    in_run = f"run {member + run}, " * bool(members)
+                    in_run = f"run {member + run}, " if members else ""
                     snapshot = field.picks[field.axes[-2]][first + time]
                     places.append(f"{in_run}snapshot {snapshot}, site {site} ({stored[run, time, site]:g})")
             elif not count:
@@ -128,7 +130,7 @@ def _checked_pieces(field: Stored, *, zeros_are_values: bool = False) -> Iterato
         where = f"at {places[0]}" if count == 1 else f"from {places[0]} to {places[-1]}"
         raise InputError(
             f"it has missing values (NaN, infinite, fill values or unwritten zeros): {count:,}, {where}, "
-            "counting from 0. Take a complete stretch with --slice or --burn-in."
+            f"counting from 0. Take a complete stretch with {option('slice')} or {option('burn_in')}."
         )
 
 

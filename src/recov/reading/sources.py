@@ -1,4 +1,4 @@
-"""Read files or arrays into a record."""
+"""Read files or arrays into `Snapshots`."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from recov.errors import InputError, naming
-from recov.progress import UNWATCHED, Monitor
+from recov.options import option
 from recov.reading import variables
 from recov.reading.axes import oriented
 from recov.reading.beside import alongside, chosen_target, with_times
@@ -19,11 +19,12 @@ from recov.reading.formats import arrays_in
 from recov.reading.loading import Part, load
 from recov.reading.stored import IS_SITE, Stored
 from recov.reading.values import PACKING_STEP
-from recov.record import Record
+from recov.runtime.progress import UNWATCHED, Monitor
+from recov.snapshots import Snapshots
 
 
-def read_record(
-    sources: Any,
+def read_snapshots(
+    files: Any,
     *,
     variable: str | None = None,
     time_axis: str | None = None,
@@ -32,15 +33,14 @@ def read_record(
     burn_in: int = 0,
     given: Any = None,
     given_variable: str | None = None,
+    label: str = "",
     monitor: Monitor = UNWATCHED,
-) -> Record:
-    """`sources` is a path, an array, a DataFrame, an xarray object, or a list of them as separate runs.
+) -> Snapshots:
+    """`files` is a path, an array, a DataFrame, an xarray object, or a list of them as separate runs.
 
     The user's own target is in `given`, which takes the same, or else beside the snapshots as `given_variable`.
     """
-    listed = list(sources) if _is_list_of_runs(sources) else [sources]
-    by_run = _is_list_of_runs(given) or (isinstance(given, list | tuple) and _is_list_of_runs(sources))
-    targets = [] if given is None else list(given) if by_run else [given]
+    listed, targets = by_source(files, given)
     if targets and len(targets) != len(listed):
         raise InputError(
             f"There are {len(listed)} sources of snapshots and {len(targets)} of the target; give one each."
@@ -58,7 +58,7 @@ def read_record(
                 field = variables.chosen(_without(beside, arrays) if beside else arrays, variable)
                 field = oriented(variables.sliced(field, slice), arrays, time_axis, site_axis)
                 if burn_in >= field.shape[-2]:
-                    raise InputError(f"--burn-in {burn_in} leaves none of its {field.shape[-2]:,} snapshots.")
+                    raise InputError(f"{option('burn_in')} {burn_in} leaves none of its {field.shape[-2]:,} snapshots.")
                 part = Part(name, field.along(len(field.shape) - 2, np.s_[burn_in:]))
                 if beside:
                     part = _with_target(part, arrays, with_times(beside, arrays), "the same source")
@@ -68,18 +68,27 @@ def read_record(
                     own = _arrays(target, open_files)
                     part = _with_target(part, arrays, with_times(chosen_target(own, given_variable), own), home)
             parts.append(part)
-        first = listed[0]
-        stem = Path(first).resolve().stem if _is_path(first) else getattr(first, "name", None)
-        return load(label_for(str(stem or "")), parts, monitor)
+        return load(label or label_for(listed[0]), parts, monitor)
 
 
-def label_for(name: str) -> str:
+def by_source(sources: Any, given: Any) -> tuple[list[Any], list[Any]]:
+    """The snapshots and any target, each as a list with an entry for each source."""
+    several = _is_list_of_runs(sources)
+    if given is None or (isinstance(given, list) and not given):
+        given = []
+    elif not (_is_list_of_runs(given) or (isinstance(given, list | tuple) and several)):
+        given = [given]
+    return list(sources) if several else [sources], list(given)
+
+
+def label_for(source: Any) -> str:
     """A name that is safe as a folder, as a plot title and in a spreadsheet."""
-    return re.sub(r"[^\w.-]+", "_", name).lstrip("_.-").rstrip("_")[:80] or "snapshots"
+    name = Path(source).resolve().stem if _is_path(source) else getattr(source, "name", None)
+    return re.sub(r"[^\w.-]+", "_", str(name or "")).lstrip("_.-").rstrip("_")[:80] or "snapshots"
 
 
 def _with_target(part: Part, arrays: list[Stored], target: Stored, home: str) -> Part:
-    note = f"The target is {f'{target.name!r} in ' * bool(target.name)}{home}."
+    note = f"The target is {target.name!r} in {home}." if target.name else f"The target is {home}."
     return Part(part.name, part.field.noting(note), alongside(target, with_times(part.field, arrays)))
 
 

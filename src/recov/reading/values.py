@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from recov.errors import InputError
-from recov.record import is_discrete
+from recov.snapshots import is_discrete
 
 SENTINELS = (99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 9999.99, 99_999, 999_999, 32_767, 32_768, 65_535)
 HUGE = (1e20, 1e30, 1e35, 1e36, 9.969209968386869e36, 1e37, 1e38)

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from recov.errors import InputError
+from recov.options import option
 from recov.reading.coordinates import FEWEST_SITES, role_of
 from recov.reading.stored import Stored
 
 
-def chosen(arrays: Sequence[Stored], variable: str | None, option: str = "--variable") -> Stored:
+def chosen(arrays: Sequence[Stored], variable: str | None, key: str = "variable") -> Stored:
     numeric = [array for array in arrays if array.dtype.kind in "fiuc"]
     if variable is not None and all(array.name for array in arrays):
         exact = [array for array in numeric if array.name == variable.strip("/")]
@@ -21,7 +22,7 @@ def chosen(arrays: Sequence[Stored], variable: str | None, option: str = "--vari
         if not fields:
             raise InputError(f"it has no array of numbers with both a time and a site axis. It has {_listed(arrays)}.")
     if len(fields) > 1:
-        raise InputError(f"it has several fields: {_listed(fields)}. Choose one with {option}.")
+        raise InputError(f"it has several fields: {_listed(fields)}. Choose one with {option(key)}.")
     [field] = fields
     return field.noting(f"The variable is {field.name!r}.") if field.name else field
 
@@ -38,7 +39,7 @@ def sliced(array: Stored, text: str | None) -> Stored:
                 raise ValueError("each entry is an integer or start:stop:step, with a positive step")
             array = array.along(axis, index)
     except (IndexError, TypeError, ValueError) as error:
-        raise InputError(f"--slice {text!r} does not suit its shape {array.source.shape}: {error}.") from None
+        raise InputError(f"{option('slice')} {text!r} does not suit its shape {array.source.shape}: {error}.") from None
     return array
 
 
@@ -52,4 +53,4 @@ def _is_mesh(array: Stored) -> bool:
 
 def _listed(arrays: Sequence[Stored]) -> str:
     shown = [f"{array.name!r} {array.shape} {array.dtype.name}".removeprefix("'' ") for array in arrays[:12]]
-    return ", ".join(shown) + ", …" * (len(arrays) > 12) or "no arrays (object arrays are never unpickled)"
+    return ", ".join(shown) + (", …" if len(arrays) > 12 else "") or "no arrays (object arrays are never unpickled)"

@@ -6,6 +6,9 @@ ONSET = (
     "A mode is left out if no cutoff does.",
 )
 
+MAPS = ("map", "figure3_maps")
+"""The figure that opens the page is one of these."""
+
 FIGURES = {
     "map": (
         "Recoverability map",
@@ -39,13 +42,19 @@ FIGURES = {
     ),
     "lyapunov": ("Lyapunov spectra", "The Kaplan–Yorke dimension is where the exponents' running sum crosses zero."),
     "figure1_stationarity": ("Stationarity (Figure 1)", "Curves of the three thirds of the runs should coincide."),
-    "figure5_autocorrelation": ("Autocorrelation (Figure 5)", "At the raw time step. Grey curves are the other modes."),
+    "figure5_autocorrelation": (
+        "Autocorrelation (Figure 5)",
+        "For a system, at the raw time step. Grey curves are the other modes.",
+    ),
 }
 
 TABLES = {
     "summary": ("Map summaries (Table 4)", "The highest score, the mean, and the share of cells above 0.2."),
     "quartic": ("Local quartics", "c0 to c4 multiply the powers of the field at the same site."),
-    "modes": ("Modes", "Each mode's variance, the round-off level, and its memory in snapshots."),
+    "modes": (
+        "Modes",
+        "Each mode's variance, the round-off level, and its autocorrelation time (memory) in snapshots.",
+    ),
     "paper_comparison": ("Beside the paper", "The column published holds the paper's figures."),
     "challenger": ("Challenger check", "residual_explained is the share that the challenger removes."),
     "rff": (

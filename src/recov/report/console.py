@@ -1,19 +1,19 @@
 """What a run prints when it ends."""
 
-import pandas as pd
+from pathlib import Path
 
-from recov.storage.results import Results
-
-
-def reading_words(reading: pd.DataFrame) -> str:
-    """How each record was read, then any reason to doubt its map."""
-    rows = pd.concat(rows.sort_values("kind", ascending=False, kind="stable") for _, rows in reading.groupby("dataset"))
-    return "\n".join(("Caution: " if row.kind == "caution" else "") + row.note for row in rows.itertuples())
+from recov.outputs.folder import read_table, table_path
 
 
-def closing_words(results: Results) -> str:
-    summary, maps = results.read_table("summary"), results.read_table("maps")
-    lines = ["", "Each score is an estimated lower bound on R. M is the mean over a map.", ""]
+def closing_words(folder: Path, *, with_reading: bool) -> str:
+    """How the data was read, any reason to doubt its map, the maps' summaries, and where the results are."""
+    summary, maps, reading = (read_table(table_path(folder, name)) for name in ("summary", "maps", "reading"))
+    lines = []
+    for label, rows in reading.groupby("dataset", sort=False):
+        lines += list(rows.loc[rows["kind"] == "reading", "note"]) if with_reading else []
+        heading = "Caution" if reading["dataset"].nunique() == 1 else f"Caution for {label}"
+        lines += [f"{heading}: {note}" for note in rows.loc[rows["kind"] == "caution", "note"]]
+    lines += ["", "Each score is an estimated lower bound on R. M is the mean over a map.", ""]
     if summary.empty:
         lines.append(f"No map is complete: maps.csv has {maps['R'].count()} scores, and a note on any empty cell.")
     else:
@@ -22,5 +22,5 @@ def closing_words(results: Results) -> str:
     for (dataset, estimator, note), rows in failed.groupby(["dataset", "estimator", "note"], sort=False):
         lines.append(f"\nNo score for {len(rows)} cells of {dataset}: {estimator} {note}")
     places = {"Scores": "maps.csv", "Tables": "tables", "Figures": "figures", "Report": "report.html"}
-    paths = {label: results.directory.resolve() / name for label, name in places.items()}
+    paths = {label: folder.resolve() / name for label, name in places.items()}
     return "\n".join([*lines, "", *(f"{label:8} {path}" for label, path in paths.items() if path.exists())])

@@ -7,75 +7,72 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+import pandas as pd
 import yaml
 
+from recov.outputs.context import Context
+from recov.outputs.folder import read_table
 from recov.report import findings, trust
-from recov.report.captions import FIGURES, TABLES
+from recov.report.captions import FIGURES, MAPS, TABLES
+from recov.report.meaning import openings
 from recov.storage.atomic import write_text
-from recov.storage.results import Results
 
 MOST_ROWS_SHOWN = 1000
 PIXELS_AN_INCH = 85
-DRAWN_FROM = {name: name for name in ("paper_comparison", "onset", "challenger")} | {
-    "figure4_onset": "onset",
-    "figure2_saturation": "saturation",
-}
 
 SECTIONS = {
     "Findings": [
-        (trust.cautions, "reading"),
         (findings.highest_scores, "maps"),
         (findings.against_the_paper, "paper_comparison"),
         (findings.against_quartics, "quartic"),
-        (findings.high_mode_band, "lyapunov"),
+        (findings.high_mode_band, "paper_comparison"),
         (findings.onset_scale, "onset"),
         (findings.fall_with_forcing, "summary"),
         (findings.attractor_dimension, "lyapunov"),
     ],
     "How far to trust them": [
-        (trust.how_read, "reading"),
         (trust.failed_fits, "maps"),
+        (trust.sampling_error, "maps"),
         (trust.room_left, "challenger"),
         (trust.residual_probes, "rff"),
-        (trust.sampling_error, "maps"),
-        (trust.sampling_interval, "decorrelation"),
+        (trust.slow_modes, "decorrelation_slowest"),
+        (trust.how_read, "reading"),
     ],
 }
 """Each writer of findings, with the table without which it does not apply."""
 
 
 def write_report(
-    results: Results, files: Sequence[Path], settings: Mapping[str, Any], records: Sequence[Mapping[str, Any]]
+    folder: Path, context: Context, files: Sequence[Path], config: Mapping[str, Any], fits: Sequence[Mapping[str, Any]]
 ) -> None:
-    """Write `report.html` and `settings.yaml` from `files`. `records` give each fit's device and versions."""
-    tables = {path.stem: results.read_table(path.stem) for path in files if path.suffix == ".csv"}
+    """Write `report.html` and `settings.yaml` from tables and figures. `fits` give their devices and versions."""
+    tables = {path.stem: read_table(path) for path in files if path.suffix == ".csv"}
+    titled = {name: context.titled(table) for name, table in tables.items()}
     images = {path.stem: base64.b64encode(path.read_bytes()).decode() for path in files if path.suffix == ".png"}
-    for figure, table in DRAWN_FROM.items():  # with no rows, a figure is only a placeholder
-        if table in tables and tables[table].empty:
-            images.pop(figure, None)
-    resolved = yaml.safe_dump(dict(settings), sort_keys=False, default_flow_style=None, allow_unicode=True)
+    figures = {name: (*words, images[name]) for name, words in FIGURES.items() if name in images}
+    settings = yaml.safe_dump(dict(config), sort_keys=False, default_flow_style=None, allow_unicode=True)
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    environment.filters["html"] = _html
     page = environment.from_string(Path(__file__).with_name("page.html").read_text(encoding="utf-8")).render(
-        questions=findings.questions(tables),
+        maps=[figures.pop(name) for name in MAPS if name in figures],
+        openings=openings(titled["maps"]),
+        cautions=list(titled["reading"].query("kind == 'caution'").itertuples()),
         sections={
-            heading: [finding for write, needed in writers if needed in tables for finding in write(tables)]
+            heading: [finding for write, needed in writers if needed in tables for finding in write(titled, context)]
             for heading, writers in SECTIONS.items()
         },
-        figures=[(*words, images[name]) for name, words in FIGURES.items() if name in images],
-        tables=[
-            (*words, name, len(tables[name]), _html(tables[name]))
-            for name, words in TABLES.items()
-            if len(tables.get(name, ()))
-        ],
-        zoom=round(PIXELS_AN_INCH / results.dpi, 3),
+        figures=figures.values(),
+        tables=[(*words, name, tables[name]) for name, words in TABLES.items() if len(tables.get(name, ()))],
+        zoom=round(PIXELS_AN_INCH / context.dpi, 3),
         most_rows=MOST_ROWS_SHOWN,
-        settings=resolved,
-        machines=Counter((record["device"], tuple(record["versions"].items())) for record in records),
+        settings=settings,
+        machines=Counter((fit["device"], tuple(fit["versions"].items())) for fit in fits),
     )
-    write_text(results.directory / "settings.yaml", resolved)
-    write_text(results.directory / "report.html", page)
+    write_text(folder / "settings.yaml", settings)
+    write_text(folder / "report.html", page)
 
 
-def _html(table: Any) -> str:
-    shown = table.head(MOST_ROWS_SHOWN)
-    return shown.to_html(index=False, border=0, na_rep="", escape=True, float_format="{:.4g}".format)
+def _html(table: pd.DataFrame, numbers: str = "{:.4g}") -> str:
+    return table.head(MOST_ROWS_SHOWN).to_html(
+        index=False, border=0, na_rep="", escape=True, float_format=numbers.format
+    )

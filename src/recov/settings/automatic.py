@@ -2,15 +2,15 @@
 
 import copy
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from recov.settings.fields import Count
-from recov.settings.systems import Lorenz96, Parameters
 
 BLOCK_SHARES = {"fitting": 0.78, "validation": 1 / 16, "test": 1 / 8}
-"""Of the snapshots, for systems other than Lorenz-96. The rest leaves room for gaps."""
+"""Of the snapshots, for a system that suggests their number. The rest leaves room for gaps."""
 KEYS = (
     *(f"simulation.{key}" for key in ("sites", "time_step", "stride", "burn_in", "snapshots")),
     *(f"blocks.{key}" for key in BLOCK_SHARES),
@@ -20,7 +20,7 @@ KEYS = (
 )
 
 
-def filled(config: Mapping[str, Any], system: Parameters) -> dict[str, Any]:
+def filled(config: Mapping[str, Any], system: Any) -> dict[str, Any]:
     """A key with no suggestion is left out, and so gets the model's default, which is Lorenz-96's."""
     config = overlaid({}, config)
     for key in KEYS:
@@ -34,11 +34,12 @@ def filled(config: Mapping[str, Any], system: Parameters) -> dict[str, Any]:
 
     try:
         count = TypeAdapter(Count).validate_python
-        for key, value in system.sampling(count(suggest("simulation.sites", system.sites()))).items():
+        suggestions = replace(system, sites=count(suggest("simulation.sites", system.usual_sites))).suggestions()
+        for key, value in suggestions.items():
             suggest(key, value)
-        for name, share in () if isinstance(system, Lorenz96) else BLOCK_SHARES.items():
-            suggest(f"blocks.{name}", int(share * count(config["simulation"]["snapshots"])))
-    except (ValidationError, KeyError, TypeError):
+        for name, share in BLOCK_SHARES.items() if "simulation.snapshots" in suggestions else ():
+            suggest(f"blocks.{name}", max(100, int(share * count(config["simulation"]["snapshots"]))))
+    except ValidationError, KeyError, TypeError:
         pass  # the model names the bad value
     return config
 

@@ -1,5 +1,7 @@
 """Settings that name a user's files, and say how to read them."""
 
+import os
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, Field
@@ -33,5 +35,14 @@ class Reading(Section):
 
 
 class Data(Reading):
-    files: Annotated[list[str], BeforeValidator(as_list), Field(min_length=1)]
-    given: Annotated[list[str], BeforeValidator(as_list)] = []
+    files: Annotated[list[Any], BeforeValidator(as_list)]
+    """Paths or, from Python, arrays too."""
+    given: Annotated[list[Any], BeforeValidator(as_list)] = []
+
+    def as_config(self, root: Path) -> dict[str, Any]:
+        """Relative paths start at `root`. Arrays have no place in a config."""
+        paths = {key: getattr(self, key) for key in ("files", "given")}
+        for key, sources in paths.items():
+            are_paths = all(isinstance(source, str | os.PathLike) for source in sources)
+            paths[key] = [str(root / Path(source).expanduser()) for source in sources] if are_paths else []
+        return paths | self.model_dump(exclude=set(paths))

@@ -9,7 +9,7 @@ from recov.settings.fields import Cells, Count, EstimatorName, Forcings, Positiv
 
 class Decorrelation(Section):
     duration: Annotated[Positive, Field(le=1e7)] = 25_000.0
-    """Time units, over all members, of a separate run that is kept at every step."""
+    """Time units, over all members, of a separate run that is kept at every step. Files use their snapshots."""
     longest_lag: Annotated[Positive, Field(le=1000)] = 10.0
     """In time units. A decorrelation time that is not reached by then is left empty."""
 
@@ -37,7 +37,7 @@ class Rff(Section):
     alpha: Share = 0.05
     """The chance that noise alone makes any probe of one setting significant."""
     block_rows: WordOr[Literal["auto"], Count] = "auto"
-    """Rows that share a multiplier. `auto` follows the residual's memory; 1 is the paper's test."""
+    """Rows that share a multiplier. `auto` follows the residual's autocorrelation time; 1 is the paper's test."""
 
 
 class Sweep(Section):
@@ -68,10 +68,10 @@ class Diagnostics(Section):
         Sweep(estimator="equivariant", varied="steps", factors=[1.5]),
         Sweep(estimator="dense", varied="steps", factors=[1.5]),
         Sweep(estimator="equivariant", varied="steps", factors=[0.25], forcings=[8]),
-        Sweep(estimator="equivariant", varied="snapshots", factors=[0.03], forcings=[8]),
-        Sweep(estimator="equivariant", varied="width", factors=[0.5], forcings=[8]),
-        Sweep(estimator="mlp", varied="snapshots", factors=[0.03, 0.2], forcings=[8]),
-        Sweep(estimator="mlp", varied="width", factors=[0.25, 0.5], forcings=[8]),
+        Sweep(estimator="equivariant", varied="snapshots", factors=[0.03]),
+        Sweep(estimator="equivariant", varied="width", factors=[0.5]),
+        Sweep(estimator="mlp", varied="snapshots", factors=[0.03, 0.2]),
+        Sweep(estimator="mlp", varied="width", factors=[0.25, 0.5]),
     ]
     """Figure 2. Each sweep refits with `snapshots`, `width` or `steps` multiplied by each of its factors,
     at those of its `forcings` that are in the study. The longest `steps` fit challenges the map's network."""

@@ -1,8 +1,10 @@
 """Field types that accept a value however YAML or `--config` happens to deliver it."""
 
-from typing import Annotated, Any, Literal, TypeVar, get_args
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag
+
+from recov.estimators import ESTIMATORS
 
 Word = TypeVar("Word")
 Item = TypeVar("Item")
@@ -25,7 +27,7 @@ def _as_number(value: Any) -> Any:
 
 
 def _word_or_value(value: Any) -> str:
-    is_word = isinstance(value, str) and value[:1].isalpha() and value not in get_args(EstimatorName)
+    is_word = isinstance(value, str) and value[:1].isalpha() and value not in ESTIMATORS
     return "word" if is_word else "value"
 
 
@@ -53,4 +55,4 @@ WordOr = Annotated[Annotated[Word, Tag("word")] | Annotated[Item, Tag("value")],
 
 Cells = WordOr[Literal["representative", "all"], SetOf[tuple[Whole, Whole]]]
 Forcings = WordOr[Literal["all"], SetOf[Number]]
-EstimatorName = Literal["linear", "triad", "equivariant", "dense", "mlp", "rewind"]
+EstimatorName = Literal[tuple(ESTIMATORS)]  # type: ignore[valid-type]

@@ -1,5 +1,6 @@
 """Settings of a simulation, and of the blocks that are cut from it."""
 
+import math
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -28,7 +29,7 @@ class Simulation(Section):
     @property
     def length(self) -> int:
         """Snapshots of each member."""
-        return -(-self.snapshots // self.members)
+        return math.ceil(self.snapshots / self.members)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -1,24 +1,32 @@
 """The settings of a whole study."""
 
+import inspect
 from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
 from pydantic import Field, ValidationError, model_validator
 
-from recov import suitability
-from recov.cells import Cell, representative
-from recov.observations import OBSERVATIONS
-from recov.question import Question
-from recov.settings import automatic, consistency
+from recov.errors import InputError
+from recov.estimators import ESTIMATORS, estimator_type
+from recov.grid import ring
+from recov.options import option, spelled_by
+from recov.sampling.split import Sizes
+from recov.settings import automatic
+from recov.settings.consistency import require_consistent
 from recov.settings.data import Data, Label
-from recov.settings.diagnostics import Diagnostics, Robustness, Sweep
-from recov.settings.estimators import Dense, Equivariant, Linear, Mlp, Rewind, Triad
+from recov.settings.declared import EstimatorSections, parameters_of, system_name
+from recov.settings.diagnostics import Diagnostics, Robustness
 from recov.settings.fields import Count, EstimatorName, Number, Section, SetOf, Share, Whole, WordOr
 from recov.settings.simulation import BlockSizes, Simulation
-from recov.settings.systems import SYSTEMS, Parameters, parameters_of
-from recov.targets import TARGETS
+from recov.settings.validation import validated
+from recov.systems import CUSTOM, system_type
+from recov.tasks import Question, Task
+from recov.tasks.observations import OBSERVATIONS
+from recov.tasks.targets import TARGETS
 
-NETWORKS = ("equivariant", "dense", "mlp")
 STUDY_WIDE = ("cases", "data", "bootstrap_draws", "onset_thresholds", "robustness", "figures")
 
 
@@ -27,21 +35,20 @@ class Figures(Section):
     """Of the PNG files."""
 
 
-class Settings(Section):
+class _Study(Section):
     system: str | Callable[..., Any] = "lorenz96"
     """lorenz96, two_scale, kuramoto_sivashinsky, or FILE.py:FUNCTION for your own. See docs/questions.md."""
     parameters: dict[str, Any] = {}
     """Of the system, such as {length: 100}."""
-    forcings: SetOf[Number] = [8, 16, 32, 64]
-    """The values of F, for lorenz96 and two_scale, unless `parameters` has a forcing. Each is one dataset."""
+    forcings: WordOr[Literal["default"], SetOf[Number]] = [8, 16, 32, 64]
+    """The values of F, for lorenz96 and two_scale, unless `parameters` has a forcing. Each is one dataset.
+    `default` is the system's own."""
     observation: Literal[tuple(OBSERVATIONS)] = "fourier_truncation"  # type: ignore[valid-type]
     """What a predictor is told: fourier_truncation, sites, boxes or shell_energy."""
     target: Literal[tuple(TARGETS)] = "fourier_mode"  # type: ignore[valid-type]
     """What it predicts: fourier_mode, rest, subgrid_tendency, shell_energy or given."""
     shell_width: Count = 1
     """Modes in each shell, for shell_energy."""
-    cases: dict[Label, "Settings"] = {}
-    """Several datasets in one study, each as its changes to these settings: {long: {simulation: {sites: 160}}}."""
     seed: Whole = 0
     """Of the ensemble's starts, the training, the bootstrap and the probes."""
     data: dict[Label, Data] = {}
@@ -58,20 +65,16 @@ class Settings(Section):
     """The least time between checkpoints of a simulation or a fit."""
     simulation: Simulation = Simulation()
     """The system's trajectories."""
+    size_to_data: bool = False
+    """Let a simulation's blocks, estimators and network sizes follow how much it holds, as in `recov map`.
+    Those of files always do."""
     blocks: BlockSizes = BlockSizes()
     """The three blocks, which never share a stretch of trajectory."""
-    linear: Linear = Linear()
-    """Affine least squares (Appendix C). It has no settings."""
-    triad: Triad = Triad()
-    """Regression on products of modes."""
-    equivariant: Equivariant = Equivariant()
-    """One shift-equivariant network for all cells of a dataset."""
-    dense: Dense = Dense()
-    """One fully connected network, for shell energies and for dependence that breaks shift symmetry."""
-    mlp: Mlp = Mlp()
-    """The paper's network, one for each cell."""
-    rewind: Rewind = Rewind()
-    """For Lorenz-96: sampling of the highest modes by running the equations backwards. Only if named."""
+
+
+class Settings(EstimatorSections, _Study):
+    cases: dict[Label, Settings] = {}
+    """Several datasets in one study, each as its changes to these settings: {long: {simulation: {sites: 160}}}."""
     bootstrap_draws: Annotated[Count, Field(ge=100, le=10_000)] = 1000
     """Resamples of the test block behind every interval."""
     onset_thresholds: SetOf[Share] = [0.01, 0.05]
@@ -84,96 +87,71 @@ class Settings(Section):
     """Plots."""
 
     @property
-    def bootstrap(self) -> dict[str, int]:
-        return {"draws": self.bootstrap_draws, "seed": self.seed}
-
-    def options(self, estimator: str) -> dict[str, Any]:
-        """The keywords of an estimator's `fit`."""
-        seed = {"seed": self.seed} if estimator in (*NETWORKS, "rewind") else {}
-        return getattr(self, estimator).model_dump(exclude={"cells", "cutoffs"}) | seed
-
-    @property
-    def asked(self) -> dict[str, Any]:
-        """The keywords of a `Question`, but for its sites."""
-        shells = "shell_energy" in (self.observation, self.target)
-        return {
-            "observation": self.observation,
-            "target": self.target,
-            "shell_width": self.shell_width if shells else 1,
-        }
-
-    @property
     def question(self) -> Question:
-        """That of the simulated system."""
-        return Question(self.simulation.sites, **self.asked)
+        has_shells = "shell_energy" in (self.observation, self.target)
+        return Question(self.observation, self.target, self.shell_width if has_shells else 1)
 
     @property
-    def system_parameters(self) -> Parameters:
-        return parameters_of(self.system)(**self.parameters)
+    def sizes(self) -> Sizes | None:
+        """Those of the blocks, unless they follow the data."""
+        return None if self.data or self.size_to_data else Sizes(**self.blocks.model_dump())
 
+    @property
+    def task(self) -> Task:
+        """That of the simulated system."""
+        return Task(ring(self.simulation.sites), self.question)
+
+    @property
+    def outline(self) -> Any:
+        """The system, for what it says of itself. A user's function is left out, so it is not run."""
+        return replace(_outline(self.system, self.parameters), sites=self.simulation.sites)
+
+    @property
+    def system_parameters(self) -> dict[str, Any]:
+        return dict(parameters_of(system_name(self.system))(**self.parameters))
+
+    @property
+    def system_label(self) -> str:
+        return getattr(self.system, "__name__", str(self.system)).rpartition(":")[2].strip("<>_") or "system"
+
+    @property
     def system_forcings(self) -> list[float | None]:
-        if self.system not in SYSTEMS or not hasattr(parameters := self.system_parameters, "forcing"):
+        if not hasattr(system := self.outline, "forcing"):
             return [None]
-        return [parameters.forcing] if "forcing" in self.parameters else list(self.forcings)
+        return [system.forcing] if "forcing" in self.parameters or self.forcings == "default" else [*self.forcings]
 
-    def system_keywords(self, forcing: float | None) -> dict[str, Any]:
-        """Those of `systems.build`."""
-        shared = {"sites": self.simulation.sites, "time_step": self.simulation.time_step}
-        if self.system not in SYSTEMS:
-            return {"name": "custom", **shared, "function": self.system, "parameters": self.parameters}
-        forced = {} if forcing is None else {"forcing": forcing}
-        return {"name": self.system, **shared, **self.system_parameters.model_dump(), **forced}
+    @property
+    def estimator_names(self) -> list[str]:
+        """Where the sizes follow the data, `auto` gives every estimator that may turn out to suit it."""
+        if self.estimators != "auto":
+            return list(self.estimators)
+        kinds = {name: estimator_type(name) for name in sorted(ESTIMATORS)}
+        kinds = {name: kind for name, kind in kinds.items() if not kind.objection(self.question)}
+        if self.sizes is None:
+            return [name for name, kind in kinds.items() if not kind.ONLY_IF_NAMED]
+        symmetric = system_name(self.system) != CUSTOM
+        return [name for name, kind in kinds.items() if kind.suits_system(self.task, symmetric=symmetric)]
 
-    def label(self, forcing: float | None, stem: str = "") -> str:
-        """Of a simulated dataset, such as `lorenz96_F8`."""
-        stem = stem or getattr(self.system, "__name__", str(self.system)).rpartition(":")[2].strip("<>_") or "system"
-        return stem if forcing is None else f"{stem}_F{forcing!r}".removesuffix(".0")
-
-    def estimators_of_system(self) -> list[str]:
-        if self.estimators == "auto":
-            return suitability.for_a_system(self.question, symmetric=self.system in SYSTEMS)
-        return list(self.estimators)
-
-    def fits_of_data(self) -> list[dict[str, Any]]:
-        """The keywords of `sizing.fit_sized` for each fit of a user's record."""
-        auto = self.estimators == "auto"
-        mlp_cells = self.mlp.cells if isinstance(self.mlp.cells, list) else range(4)
-        return [
-            {"name": name, "options": self.options(name), "cell": cell, "only_if_suited": auto}
-            for name in (["dense", "equivariant", "linear", "triad"] if auto else self.estimators)
-            for cell in (mlp_cells if name == "mlp" else [None])
-        ]
-
-    def in_effect(self) -> dict[str, Any]:
-        """Without the settings that this kind of study ignores."""
-        if self.data:
-            of_system = {"system", "parameters", "forcings", "cases", "simulation", "blocks", "diagnostics"}
-            return self.model_dump(exclude=of_system | {"rewind", "robustness"})
+    def as_config(self, root: Path = Path()) -> dict[str, Any]:
+        """A config that repeats this study, without the settings that it ignores. Relative paths start at `root`."""
         if self.cases:
-            cases = {label: case.in_effect() for label, case in self.cases.items()}
-            own = {label: {k: v for k, v in case.items() if k not in STUDY_WIDE} for label, case in cases.items()}
-            for case in own.values():
-                del case["diagnostics"]["tolerance"]
             shared = self.model_dump(include=set(STUDY_WIDE) - {"data", "cases"} | {"seed"})
-            return shared | {"diagnostics": {"tolerance": self.diagnostics.tolerance}, "cases": own}
-        unused = {"dense", "rewind"} - set(self.estimators_of_system())
-        return self.model_dump(
-            exclude={"data", "cases", *unused, *["forcings"] * (self.system_forcings() != self.forcings)}
-        )
-
-    def cells(self, choice: str | list[Cell]) -> list[Cell]:
-        """Spell out a `cells` setting."""
-        if isinstance(choice, list):
-            return choice
-        return self.question.cells() if choice == "all" else representative(self.question.cells())
-
-    def swept(self, sweep: Sweep, factor: float) -> tuple[int, Self]:
-        """The varied quantity's value at one point of a sweep, and the settings there."""
-        by_data = sweep.varied == "snapshots"
-        name, key = ("blocks", "fitting") if by_data else (sweep.estimator, sweep.varied)
-        section = getattr(self, name)
-        value = max(100 if by_data else 1, round(factor * getattr(section, key)))
-        return value, self.model_copy(update={name: section.model_copy(update={key: value})})
+            cases = {label: case.as_config() for label, case in self.cases.items()}
+            for label, case in cases.items():
+                del case["diagnostics"]["tolerance"]
+                cases[label] = {key: value for key, value in case.items() if (key, value) not in shared.items()}
+            return shared | {"diagnostics": {"tolerance": self.diagnostics.tolerance}, "cases": cases}
+        ignored = {"data", "cases", "system", "parameters", *(set(ESTIMATORS) - set(self.estimator_names))}
+        if self.sizes is None:
+            ignored.add("blocks")
+        if self.data:
+            config = self.model_dump(exclude=ignored | {"forcings", "simulation", "size_to_data"})
+            del config["diagnostics"]["decorrelation"], config["diagnostics"]["lyapunov"]
+            return {"data": {label: data.as_config(root) for label, data in self.data.items()}} | config
+        parameters = {name: np.asarray(value).tolist() for name, value in self.parameters.items()}
+        if self.system_forcings == [None] or "forcing" in parameters:
+            ignored.add("forcings")
+        return {"system": _as_text(self.system, root), "parameters": parameters} | self.model_dump(exclude=ignored)
 
     @model_validator(mode="before")
     @classmethod
@@ -184,24 +162,48 @@ class Settings(Section):
         if isinstance(cases := config.get("cases"), Mapping):
             shared = {key: value for key, value in config.items() if key != "cases"}
             config = {**config, "cases": {label: _case(label, shared, own) for label, own in cases.items()}}
-        kind = parameters_of(config.get("system", "lorenz96"))
-        try:
-            return automatic.filled(config, kind.model_validate(config.get("parameters", {})))
-        except ValidationError as invalid:
-            [fault, *_] = invalid.errors()
-            key = ".".join(["parameters", *map(str, fault["loc"])])
-            known = f"; the system takes {', '.join(kind.model_fields)}" * (fault["type"] == "extra_forbidden")
-            raise ValueError(
-                f"{key}: {'unknown key' if known else fault['msg'].replace('Input ', '')}{known}"
-            ) from None
+        return automatic.filled(config, _outline(config.get("system", "lorenz96"), config.get("parameters", {})))
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.data:
-            consistency.require_for_data(self)
-        elif not self.cases:
-            consistency.require_for_system(self)
+        if self.data or not self.cases:
+            require_consistent(self)
         return self
+
+
+def resolve(config: Mapping[str, Any]) -> Settings:
+    """The workflow's config as settings."""
+    try:
+        with spelled_by(str):
+            return validated(Settings, config, "\n  ")
+    except InputError as error:
+        raise InputError(f"The config was refused:\n  {error}") from None
+
+
+def _outline(system: Any, parameters: Any) -> Any:
+    name = system_name(system)
+    try:
+        checked = parameters_of(name).model_validate(parameters)
+    except ValidationError as invalid:
+        [fault, *_] = invalid.errors()
+        reason = fault["msg"].replace("Input ", "")
+        if fault["type"] == "extra_forbidden":
+            reason = f"unknown key; the system takes {', '.join(parameters_of(name).model_fields)}"
+        raise ValueError(f"{option('.'.join(['parameters', *map(str, fault['loc'])]))}: {reason}") from None
+    return system_type(name)(**({} if name == CUSTOM else dict(checked)))
+
+
+def _as_text(system: Any, root: Path) -> str:
+    """A function that has no file of its own gets a name that the workflow refuses."""
+    if isinstance(system, str):
+        file, _, name = system.rpartition(":")
+    elif inspect.isfunction(system) and system.__qualname__.isidentifier():
+        file, name = system.__code__.co_filename, system.__name__
+    else:
+        return "a Python function"
+    if system_name(system) != CUSTOM:
+        return name
+    return f"{root / file}:{name}" if Path(file).is_file() else "a Python function"
 
 
 def _case(label: Any, shared: Mapping[str, Any], own: Any) -> Any:
@@ -209,7 +211,10 @@ def _case(label: Any, shared: Mapping[str, Any], own: Any) -> Any:
     if not isinstance(own, Mapping):
         return own
     diagnostics = own["diagnostics"] if isinstance(own.get("diagnostics"), Mapping) else ()
-    if wide := [key for key in own if key in STUDY_WIDE] + ["diagnostics.tolerance"] * ("tolerance" in diagnostics):
+    wide = [key for key in own if key in STUDY_WIDE] + [
+        f"diagnostics.{key}" for key in diagnostics if key == "tolerance"
+    ]
+    if wide:
         raise ValueError(f"cases.{label}.{wide[0]}: this is set for the whole study, not for one case")
     if own.get("system", shared.get("system")) != shared.get("system"):
         shared = {**shared, "parameters": {}}

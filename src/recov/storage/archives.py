@@ -11,8 +11,8 @@ from recov.errors import StoreError
 from recov.storage.atomic import replacing
 
 FORMAT_KEY = "recov_format"
-FORMAT_VERSION = 2
-"""Version 2 names the question that blocks and predictors are for. In version 1 it is always the paper's."""
+FORMAT_VERSION = 3
+"""`old_columns` and `old_predictors` read the blocks and predictors of versions 1 and 2."""
 
 
 def save(path: Path, arrays: Mapping[str, Any]) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from types import ModuleType
 
 from recov.errors import StoreError
-from recov.progress import Monitor, State
+from recov.runtime.progress import Monitor
 from recov.storage import archives
 
 SECONDS_BETWEEN_LINES = 15
@@ -22,7 +22,7 @@ class Checkpoints(Monitor):
         self._saved = self._printed = time.monotonic()
         self.resumed_from: dict[str, int] = {}
 
-    def resume(self, phase: str, state: State) -> tuple[int, State]:
+    def resume[State](self, phase: str, state: State) -> tuple[int, State]:
         if not self._path(phase).exists():
             return 0, state
         try:

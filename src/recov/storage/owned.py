@@ -68,6 +68,6 @@ def _ledger(directory: Path) -> dict[str, list[str]]:
     try:
         stored = json.loads(path.read_text(encoding="utf-8"))
         require_format(path, stored.get(FORMAT_KEY), FORMAT_VERSION)
-    except (AttributeError, ValueError):
+    except AttributeError, ValueError:
         raise InputError(f"{path} is not recov's list of its files. Move it, or choose another folder.") from None
     return stored["files"]

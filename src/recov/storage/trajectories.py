@@ -1,5 +1,6 @@
 """Snapshots in a Zarr 3 store: float64 `x`, and perhaps `given`, with dimensions (member, time, site)."""
 
+import math
 import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -13,8 +14,9 @@ from recov.errors import StoreError
 from recov.storage.archives import FORMAT_KEY, require_format
 
 FORMAT_VERSION = 1
-NAME = "trajectory.zarr"
 VALUES_IN_CHUNK = 2**18
+MOST_VALUES_HELD, VALUES_IN_WINDOW = 2**26, 2**23
+"""A trajectory up to the first size is read once and held. A larger one is read a window at a time."""
 
 
 class Trajectory:
@@ -41,6 +43,35 @@ class Trajectory:
 
     def _damaged(self, cause: str) -> StoreError:
         return StoreError(f"{self._path} is damaged: {cause}. Delete the folder that holds it and run again.")
+
+
+class TrajectoryRows:
+    """A trajectory's runs laid end to end, to be sliced as a (rows, sites) array."""
+
+    def __init__(self, trajectory: Trajectory) -> None:
+        members, length, sites = trajectory.shape
+        most = (MOST_VALUES_HELD if math.prod(trajectory.shape) <= MOST_VALUES_HELD else VALUES_IN_WINDOW) // sites
+        self.shape = members * length, sites
+        self._trajectory, self._members, self._times = trajectory, max(1, most // length), min(most, length)
+        self._rows, self._values = range(0), np.empty((0, sites))
+
+    def __getitem__(self, index: slice) -> np.ndarray:
+        rows, parts = range(self.shape[0])[index], []
+        while rows:
+            if rows[0] not in self._rows:
+                self._read_window(rows[0])
+            parts.append(self._values[rows.start - self._rows.start : rows.stop - self._rows.start : rows.step].copy())
+            rows = rows[len(parts[-1]) :]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    def _read_window(self, row: int) -> None:
+        """Several whole runs, or a stretch of one."""
+        length = self._trajectory.shape[1]
+        member, time = divmod(row, length)
+        member, time = member - member % self._members, time - time % self._times
+        window = self._trajectory[member : member + self._members, time : time + self._times]
+        self._values, first = window.reshape(-1, self.shape[1]), member * length + time
+        self._rows = range(first, first + len(self._values))
 
 
 def create(

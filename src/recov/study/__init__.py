@@ -1,1 +1,1 @@
-"""A study as jobs: what the settings ask for, where each result lives, and how one job is run."""
+"""The Snakemake door onto the pipeline: where each result lives, what a job asks for, and how it is run."""

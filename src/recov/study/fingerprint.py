@@ -1,8 +1,11 @@
-"""Hashes of what decides a result: settings and source code."""
+"""Hashes of what decides a result: settings, files and source code."""
 
 import ast
 import hashlib
+import io
 import json
+import re
+import tokenize
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -15,7 +18,7 @@ PACKAGE = Path(__file__).parents[1]
 
 def digest(value: Any) -> str:
     """A hash of JSON data that ignores the order of keys."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
 
 
 def content_fingerprint(paths: Sequence[Path]) -> str:
@@ -25,47 +28,57 @@ def content_fingerprint(paths: Sequence[Path]) -> str:
 
 
 @cache
-def source_fingerprint(script: Path, extras: tuple[str, ...] = ()) -> str:
-    """A hash of a script, all of recov that it imports, and `extras` (files named from the package's root).
-
-    Comments, docstrings and layout do not count.
-    """
+def source_fingerprint(script: Path, modules: tuple[str, ...] = ()) -> str:
+    """A hash of a script, of `modules` that it imports by name, and of all of recov that those import."""
     found: dict[Path, str] = {}
-    pending = [script, *(PACKAGE / extra for extra in extras)]
+    pending = [script, *filter(None, map(_module_file, modules))]
     while pending:
         if (path := pending.pop()) not in found:
-            found[path], imported = _read(path)
-            pending += imported
+            found[path], used = _read(path)
+            pending += used
     return digest(sorted(found.values()))
+
+
+def code_of(source: str, tree: ast.Module) -> str:
+    """The source's own text, less comments, docstrings and blank lines. No version of Python rewrites it."""
+    lines = source.split("\n")
+    for token in tokenize.generate_tokens(io.StringIO(source).readline) if "#" in source else ():
+        if token.type == tokenize.COMMENT:
+            lines[token.start[0] - 1] = token.line[: token.start[1]]
+    for node in _statements(tree):
+        is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        if is_docstring and not lines[node.lineno - 1][: node.col_offset].strip():
+            lines[node.lineno - 1 : node.end_lineno] = [""] * ((node.end_lineno or 0) - node.lineno + 1)
+    return "\n".join(filter(None, map(str.rstrip, lines)))
 
 
 @cache
 def _read(path: Path) -> tuple[str, list[Path]]:
+    """A file's code, and the modules and the files beside it that it uses."""
+    source = path.read_text(encoding="utf-8")
     if path.suffix != ".py":
-        return path.read_text(encoding="utf-8"), []
-    tree = ast.parse(path.read_bytes())
-    imported: list[Path] = []
-    for node in ast.walk(tree):
-        imported += _imported_files(node)
-        if isinstance(body := getattr(node, "body", None), list):
-            body[:] = [statement for statement in body if not _is_docstring(statement)]
-    return ast.unparse(tree), imported
+        return source, []
+    tree = ast.parse(source)
+    used = [path.with_name(name) for name in re.findall(r'__file__\)\.with_name\("([\w.]+)"\)', source)]
+    for node in _statements(tree):
+        if isinstance(node, ast.Import):
+            used += filter(None, (_module_file(alias.name) for alias in node.names))
+        elif isinstance(node, ast.ImportFrom):
+            used += filter(
+                None, (_module_file(f"{node.module}.{a.name}") or _module_file(node.module) for a in node.names)
+            )
+    return code_of(source, tree), used
 
 
-def _is_docstring(statement: ast.AST) -> bool:
-    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+def _statements(node: ast.AST) -> Iterator[ast.stmt]:
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.stmt):
+            yield child
+        if not isinstance(child, ast.expr):
+            yield from _statements(child)
 
 
-def _imported_files(node: ast.AST) -> Iterator[Path]:
-    if isinstance(node, ast.Import):
-        modules = [_module_file(alias.name) for alias in node.names]
-    elif isinstance(node, ast.ImportFrom):
-        modules = [_module_file(f"{node.module}.{a.name}") or _module_file(node.module) for a in node.names]
-    else:
-        return
-    yield from filter(None, modules)
-
-
+@cache
 def _module_file(name: str | None) -> Path | None:
     top, *parts = (name or "").split(".")
     stem = PACKAGE.joinpath(*parts)

@@ -1,136 +1,207 @@
-"""What the Snakefile asks of a study. Rules give the shape of the workflow; the plan gives its jobs."""
+"""What the rules ask of a study: its datasets, the paths of their jobs, and each job's resources."""
 
-import shlex
 import shutil
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-from snakemake.io import ancient, report
+from snakemake.exceptions import IncompleteCheckpointException
+from snakemake.io import ancient, local
 
-from recov import devices
 from recov.errors import RecovError
-from recov.settings.reading import resolve
-from recov.storage.results import Results
-from recov.study import publication, unused
-from recov.study.data_plan import DataPlan
-from recov.study.job import RECORD, RESULTS
-from recov.study.plan import Plan
-from recov.study.tasks import CHECKPOINTS, PUBLISHED, STORE, Task
+from recov.options import spelled_by
+from recov.runtime import devices
+from recov.runtime.locks import locked
+from recov.storage import trees
+from recov.study import outdated
+from recov.study.fingerprint import digest, source_fingerprint
+from recov.study.store import (
+    CHECKPOINTS,
+    NEEDS,
+    OUTDATED,
+    PUBLISHED,
+    SETTINGS,
+    Needs,
+    read_json,
+    stored_needs,
+    write_json,
+)
+
+
+class NamedJob:
+    """A rule with its wildcards. Its attributes are the paths of the rule's outputs."""
+
+    def __init__(self, rule: Any, wildcards: dict[str, Any]) -> None:
+        self._outputs, self.wildcards = rule.output, wildcards
+
+    def __getattr__(self, output: str) -> str:
+        return local(str(getattr(self._outputs, output)).format(**self.wildcards))  # it has any module's prefix
 
 
 class Study:
-    """A cluster job parses the Snakefile again, perhaps after the config was edited. It therefore plans
-    nothing, and reads its task from the store.
+    """A cluster job parses the Snakefile again, perhaps after the config was edited. It therefore reads no config,
+    but only what the run that submitted it left in the store.
     """
 
-    def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
-        self._workflow = workflow
-        self._root = Path(workflow.basedir)
-        self._started: list[Task] = []
-        self._tasks: dict[str, Task] = {}
-        self.environment = str(self._root / "envs" / f"{'cuda' if config.get('device') == 'gpu' else 'cpu'}.yaml")
+    def __init__(self, workflow: Any, config: Mapping[str, Any], root: Path, rules: Any, checkpoints: Any) -> None:
+        self._workflow, self._root, self._rules, self._checkpoints = workflow, root, rules, checkpoints
+        self._store = Path(workflow.modifier.modify_path("results/store"))
+        self._needs: dict[str, Needs] = {}
+        self._named: list[NamedJob] = []
+        self._published: dict[str, dict[str, Any]] = {}
+        self._held, self._started, self._waits = ExitStack(), False, True
+        self.environment = str(root / "envs" / f"{'cuda' if config.get('device') == 'gpu' else 'cpu'}.yaml")
+        self.datasets: list[Any] = []
         if workflow.is_main_process:
-            try:
+            from recov.pipeline.design import context_of, datasets_of
+            from recov.settings.study import resolve
+            from recov.study.naming import Naming
+
+            with _refusing():
                 self._settings = resolve(config)
-                kind = DataPlan if self._settings.data else Plan
-                self._plan = kind(self._settings, self._root / "workflow" / "scripts", on_gpu=self._wants_gpu)
-            except (RecovError, OSError) as error:
-                sys.exit(str(error))
-            self._tasks = self._plan.tasks
-            self._manifests = {t.rule: publication.manifest(t) for t in self._tasks.values() if t.name == PUBLISHED}
+                self.datasets = datasets_of(self._settings, self._scorable)
+                self._context = context_of(self._settings, self.datasets)
+            self.name = Naming(self.job, lambda name: name in rules._rules)
+        self.simulated = not any(dataset.data for dataset in self.datasets)
 
-    def python(self, wildcards: Any, threads: int) -> str:
-        """The command that starts Python for a job, held to its threads."""
-        by_conda = "conda" in map(str, self._workflow.deployment_settings.deployment_method)
-        source = shlex.quote(str(self._root / "src"))
-        limits = f"PJRT_NPROC={threads} ZARR_THREADING__MAX_WORKERS={threads}"
-        python = "python" if by_conda else shlex.quote(sys.executable)
-        return f"{limits} PYTHONPATH={source}${{PYTHONPATH:+:$PYTHONPATH}} {python} -P"
+    def job(
+        self, rule: str, settings: Any, needs: Needs, modules: Sequence[str] = (), key_is: str = "key", **wildcards: Any
+    ) -> NamedJob:
+        """Freeze a job's settings under their key, where no later edit of the config can reach them."""
+        _ = self._handlers
+        proxy = getattr(self._rules, rule)
+        script = (self._root / "workflow" / "rules" / proxy.rule.script).resolve()
+        frozen = {"script": script.name, "modules": list(modules), "settings": trees.encoded(settings, {})}
+        frozen["source"] = source_fingerprint(script, tuple(modules))
+        if (key := digest(frozen)) not in self._needs:
+            self._needs[key] = needs
+            if not (path := self._store / SETTINGS / f"{key}.json").exists():
+                write_json(path, frozen)
+            if self._started:
+                write_json(self._store / NEEDS, self._needs)
+        self._named.append(NamedJob(proxy, wildcards | {key_is: key}))
+        return self._named[-1]
 
-    def inputs(self, wildcards: Any) -> list[str]:
-        """An input's key is part of the job's own, so its age says nothing."""
-        return [ancient(record) for record in _records(self._task(wildcards))]
+    def frozen(self, wildcards: Any) -> dict[str, Any]:
+        return read_json(self._store / SETTINGS / f"{_key(wildcards)}.json")["settings"]
+
+    def upstream(self, name: str) -> Callable[[Any], Any]:
+        """The input that a job's settings name. Its key is part of the job's own, so its age says nothing."""
+
+        def path(wildcards: Any) -> Any:
+            named = self.frozen(wildcards).get(name)
+            return [] if named is None else ancient(local(named))
+
+        return path
+
+    def published(self, rule: str, **inputs: Any) -> dict[str, Any]:
+        """The inputs of a rule whose outputs have fixed names, with its `settings` and its `manifest`."""
+
+        def settings(_: Any) -> str:
+            own = {"context": self._context} | ({"config": self._settings.as_config()} if rule == "report" else {})
+            return ancient(local(f"{self._store / SETTINGS / self.job(rule, own, Needs()).wildcards['key']}.json"))
+
+        def manifest(_: Any) -> str:
+            outdated.write_manifest(path, self._inputs_of(rule))
+            return local(str(path))
+
+        def refusing(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+            return lambda wildcards: _refusing()(function)(wildcards)
+
+        path = self._store / PUBLISHED / rule / "manifest"
+        self._published[rule] = inputs | {"settings": settings, "manifest": local(str(path))}
+        own = inputs | {"settings": settings, "manifest": manifest}
+        return {name: refusing(one) if callable(one) else one for name, one in own.items()}
+
+    def in_use(self, _: Any) -> list[str]:
+        """The folders of every job that the config asks for."""
+        self._waits = False
+        for rule in self._published:
+            self._inputs_of(rule)
+        self._waits = True
+        return sorted({str(Path(job.record).parent) for job in self._named})
 
     def threads(self, wildcards: Any) -> int:
-        return self._task(wildcards).needs.threads
+        return self._needs_of(wildcards).threads
 
     def memory_mb(self, wildcards: Any, attempt: int) -> int:
-        return self._task(wildcards).needs.memory_mb * attempt
+        return self._needs_of(wildcards).memory_mb * attempt
 
     def minutes(self, wildcards: Any, attempt: int) -> int:
-        return self._task(wildcards).needs.minutes * attempt
+        return self._needs_of(wildcards).minutes * attempt
 
     def gpus(self, wildcards: Any) -> int:
-        return int(self._task(wildcards).needs.device != "cpu" and self._wants_gpu)
+        return self._needs_of(wildcards).gpus
 
-    def inputs_of(self, rule: str) -> Callable[[Any], list[str]]:
-        """For a rule whose outputs have fixed names."""
+    def _needs_of(self, wildcards: Any) -> Needs:
+        if not self._workflow.is_main_process:
+            return stored_needs(self._store, _key(wildcards))
+        if _key(wildcards) not in self._needs:
+            self.in_use(None)
+        if _key(wildcards) not in self._needs:
+            sys.exit(f"The job with the key {_key(wildcards)} is not part of the study that this config describes.")
+        return self._needs[_key(wildcards)]
 
-        def inputs(_: Any) -> list[str]:
-            if rule not in self._tasks:
-                sys.exit(f"The rule {rule} does not apply to the estimators and the data of this config.")
-            return [str(self._manifests[rule]), *_records(self._tasks[rule])]
+    def _inputs_of(self, rule: str) -> list[str]:
+        found = [one(None) if callable(one) else one for one in self._published[rule].values()]
+        return [str(path) for one in found for path in ([one] if isinstance(one, str) else one)]
 
-        return inputs
+    def _scorable(self, dataset: Any) -> list[Any]:
+        from recov.storage.intermediates import load_summary
 
-    def target(self, name: str) -> Callable[[Any], list[str]]:
-        def outputs(_: Any) -> list[str]:
-            if name not in self._plan.targets:
-                sys.exit(f"The target {name} needs a simulated system, and this config names data files.")
-            return [
-                str(path) for task in self._plan.targets[name] for path in self._workflow.get_rule(task.rule).output
-            ]
-
-        return outputs
-
-    def start(self) -> None:
-        """Before any job: refuse what cannot work, and fix each job's settings on disk."""
-        self._lock = FileLock(STORE / ".lock")
-        try:
-            self._lock.acquire(blocking=False)
-        except Timeout:
-            sys.exit(f"Another run is at work in {RESULTS.resolve()}. Wait for it, or use another --directory.")
-        folders = {Path(job.output[0]).parent.name for job in self._workflow.dag.needrun_jobs() if job.output}
-        self._started = [task for name, task in self._tasks.items() if name in folders]
-        if any(task.needs.device == "gpu" for task in self._started) and not self._gpu_within_reach():
-            sys.exit(devices.NO_GPU)
-        if self._started and (moved := publication.withdraw_outdated(self._tasks)):
-            print(f"Moved {moved} files made with other settings to {publication.OUTDATED}.", file=sys.stderr)
-        for task in self._started:
-            task.save()
-        unused.note_in_use(self._tasks.values())
-
-    def finish(self) -> None:
-        """After success: drop the checkpoints, and say what was found."""
-        for task in self._tasks.values():
-            if task.record.exists():
-                shutil.rmtree(task.folder / CHECKPOINTS, ignore_errors=True)
-        if self._started and publication.is_current(self._tasks["map_tables"]):
-            from recov.report.console import closing_words, reading_words
-
-            results = Results(RESULTS)
-            if results.table_path("reading").exists():
-                print(reading_words(results.read_table("reading")))
-            print(closing_words(results))
-
-    def _task(self, wildcards: Any) -> Task:
-        if wildcards.job in self._tasks:
-            return self._tasks[wildcards.job]
-        if self._workflow.is_main_process:
-            sys.exit(f"The job {wildcards.job} is not part of the study that this config describes.")
-        return Task.load(next(STORE.glob(f"*/{wildcards.job}")))
+        blocks = self.name.blocks(dataset)
+        if not Path(blocks.summary).exists():
+            if not self._waits:
+                return []
+            self._checkpoints.summarised.get(**blocks.wildcards)
+        return load_summary(Path(blocks.summary)).cells
 
     @cached_property
-    def _wants_gpu(self) -> bool:
-        if not self._workflow.is_main_process:
-            return False
-        if self._settings.device == "auto":
-            return devices.cuda_installed() and devices.cluster_has_gpus()
-        return self._settings.device == "gpu"
+    def _handlers(self) -> None:
+        """Snakemake ignores a module's onstart and onsuccess. So once every Snakefile is parsed, and jobs are being
+        named, these join any handlers that the main one has.
+        """
+        workflow, starting, succeeding = self._workflow, self._workflow._onstart, self._workflow._onsuccess
+        workflow.onstart(lambda log: (_refusing()(self._start)(), starting(log)))
+        workflow.onsuccess(lambda log: (self._finish(), succeeding(log)))
+
+    def _start(self) -> None:
+        """Before any job: refuse what cannot work, and move aside what is about to be outdated."""
+        if not self._held.enter_context(locked(self._store / ".lock")):
+            sys.exit(
+                f"Another run is at work in {self._store.parent.resolve()}. Wait for it, or use another --directory."
+            )
+        jobs = [
+            job
+            for job in self._workflow.dag.needrun_jobs()
+            if self._store in Path(job.output.get("record", "")).parents
+        ]
+        keys = [_key(job.wildcards) for job in jobs if job.wildcards]
+        if any(self._needs[key].device == "gpu" for key in keys) and not self._gpu_within_reach():
+            raise devices.no_gpu()
+
+        def inputs_of(rule: str) -> list[str]:
+            with suppress(IncompleteCheckpointException, KeyError):
+                return self._inputs_of(rule)
+            return []
+
+        if jobs and (moved := outdated.withdraw_outdated(self._store, inputs_of)):
+            print(f"Moved {moved} files made with other settings to {self._store / OUTDATED}.", file=sys.stderr)
+        write_json(self._store / NEEDS, self._needs)
+        self._started = bool(jobs)
+
+    def _finish(self) -> None:
+        """After success: drop the checkpoints, and say what was found."""
+        for record in {Path(job.record) for job in self._named}:
+            if record.exists():
+                shutil.rmtree(record.parent / CHECKPOINTS, ignore_errors=True)
+        if self._started and (self._store / PUBLISHED / "map_tables" / "record.json").exists():
+            from recov.report.console import closing_words
+
+            print(closing_words(self._store.parent, with_reading=not self.simulated))
 
     def _gpu_within_reach(self) -> bool:
         if "conda" in map(str, self._workflow.deployment_settings.deployment_method):
@@ -138,18 +209,14 @@ class Study:
         return bool(devices.usable_gpus()) if self._workflow.local_exec else devices.cuda_installed()
 
 
-def published(rule: str, *, tables: str = "", figures: str = "", others: str = "") -> list[str]:
-    """A rule's record, then its space-separated tables, figures and other files, marked for `--report`."""
-    results = Results(RESULTS)
-    shown = [(results.table_path(name), "Tables") for name in tables.split()]
-    shown += [(results.figure_path(name), "Figures") for name in figures.split()]
-    shown += [(RESULTS / name, "Study") for name in others.split()]
-    return [
-        str(STORE / PUBLISHED / rule / RECORD),
-        *(report(str(path), category=category, labels={"name": path.stem}) for path, category in shown),
-        *(str(results.figure_path(name, "pdf")) for name in figures.split()),
-    ]
+def _key(wildcards: Any) -> str:
+    return wildcards.get("key") or wildcards.blocks
 
 
-def _records(task: Task) -> list[str]:
-    return list(dict.fromkeys(f"{folder}/{RECORD}" for folders in task.inputs.values() for folder in folders))
+@contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        with spelled_by(str):
+            yield
+    except (RecovError, OSError) as error:
+        sys.exit(str(error))

@@ -1,15 +1,30 @@
 """Dynamical systems that generate snapshots.
 
-A built-in one is a module here whose `SYSTEM` is a subclass of `base.System`, and has an entry in
-`settings/systems.py`. They are imported by name, so that editing one never reruns another.
+To add one, write a module here with a subclass of `base.System`, and list it in `BUILT_IN`. They are imported by
+name, so that editing one never reruns another.
 """
 
+from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from recov.systems.base import System
+BUILT_IN = {"lorenz96": "Lorenz96", "two_scale": "TwoScale", "kuramoto_sivashinsky": "KuramotoSivashinsky"}
+"""Each module, with its class."""
+CUSTOM = "custom"
 
 
-def build(name: str, **keywords: Any) -> "System":
-    return import_module(f"{__name__}.{name}").SYSTEM(**keywords)
+def system_type(name: str) -> Any:
+    return getattr(import_module(f"{__name__}.{name}"), "Custom" if name == CUSTOM else BUILT_IN[name])
+
+
+@dataclass(frozen=True)
+class SystemSpec:
+    """A system as plain data, which can be stored and needs no JAX until it is built."""
+
+    name: str
+    keywords: dict[str, Any]
+
+    @cached_property
+    def built(self) -> Any:
+        return system_type(self.name)(**self.keywords)

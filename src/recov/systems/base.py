@@ -3,18 +3,44 @@ arithmetic vectorises over members.
 """
 
 from abc import ABC, abstractmethod
+from typing import Any, ClassVar
 
 import jax
 import numpy as np
 
 from recov.errors import BlowUpError
+from recov.grid import Array
+from recov.options import option
 
 
 class System(ABC):
-    """A hashable time-stepping scheme. The first `sites` variables are the field."""
+    """A frozen dataclass that steps in time. The first `sites` variables are the field.
+
+    Every field has a default, and those declared with `options.setting` are the parameters that users can set.
+    """
+
+    NEEDS_MET: ClassVar[tuple[str, ...]] = ("tendency",)
+    """What the system can supply to a target."""
 
     sites: int
     time_step: float
+
+    @property
+    def usual_sites(self) -> int:
+        return self.sites
+
+    @property
+    def variables(self) -> int:
+        return self.sites
+
+    @property
+    def seconds_a_step(self) -> float:
+        """Of one member, on a slow machine."""
+        return 5e-8 * self.variables
+
+    def suggestions(self) -> dict[str, Any]:
+        """Values for the settings that are left at `auto`, by their keys. The others get Lorenz-96's."""
+        return {"simulation.time_step": self.time_step}
 
     @property
     @abstractmethod
@@ -40,8 +66,10 @@ class System(ABC):
         """(..., variables) states -> the (..., sites) field `x`, and any target that is `given` with it."""
         return {"x": states[..., : self.sites]}
 
-    def rates(self, fields: np.ndarray) -> np.ndarray:
-        """The tendency of (rows, sites) fields, in float64."""
+    def rates(self, fields: Array) -> Array:
+        """The tendency of (rows, sites) fields. For NumPy values it is in float64."""
+        if not isinstance(fields, np.ndarray):
+            return self.tendency(fields.T).T
         with jax.enable_x64(True):
             return np.asarray(_tendency(self, fields.T)).T
 
@@ -50,8 +78,9 @@ class System(ABC):
             name, at, values = self.title.partition(" at ")
             raise BlowUpError(
                 f"{name} blew up{at}{values} with a time step of {self.time_step:g}. "
-                "Halve simulation.time_step and double simulation.stride and simulation.burn_in, "
-                "which keeps the sampling interval. A discretised PDE may also need more simulation.sites."
+                f"Halve {option('simulation.time_step')} and double {option('simulation.stride')} and "
+                f"{option('simulation.burn_in')}, which keeps the sampling interval. "
+                f"A discretised PDE may also need more {option('simulation.sites')}."
             )
 
 

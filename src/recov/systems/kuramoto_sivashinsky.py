@@ -4,13 +4,16 @@ It is a Galerkin truncation to the modes below sites / 2, with a mean of zero, s
 fourth-order exponential time differencing. The rings are small enough for transforms to be matrix products.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import jax
 import numpy as np
 
-from recov import fourier
+from recov.grid import ring
+from recov.options import setting
 from recov.systems.base import System
 
 CONTOUR_POINTS = 32
@@ -18,9 +21,27 @@ CONTOUR_POINTS = 32
 
 @dataclass(frozen=True)
 class KuramotoSivashinsky(System):
-    sites: int
-    time_step: float
-    length: float
+    sites: int = 31
+    time_step: float = 0.25
+    length: float = setting(22.0, "L.", gt=2 * math.pi)
+
+    @property
+    def usual_sites(self) -> int:
+        """Enough for physical wavenumbers up to 4, where the energy is a billionth of its peak."""
+        return 2 * math.ceil(4 * self.length / (2 * math.pi)) + 1
+
+    @property
+    def seconds_a_step(self) -> float:
+        return super().seconds_a_step + 4e-9 * self.sites**2
+
+    def suggestions(self) -> dict[str, Any]:
+        return super().suggestions() | {
+            "simulation.stride": 20,
+            "simulation.snapshots": 128_000,
+            "diagnostics.decorrelation.duration": 100_000,
+            "diagnostics.decorrelation.longest_lag": 250,
+            "diagnostics.lyapunov.duration": max(200, min(50_000, round(4e7 / self.sites**2))),
+        }
 
     @property
     def title(self) -> str:
@@ -58,7 +79,7 @@ class KuramotoSivashinsky(System):
     @cached_property
     def _q(self) -> np.ndarray:
         """The physical wavenumber of each column that is kept."""
-        return 2 * np.pi / self.length * fourier.wavenumbers(self._basis.shape[1] + 1)[1:, None]
+        return 2 * np.pi / self.length * ring(self._basis.shape[1] + 1).shells[1:, None]
 
     @cached_property
     def _growth(self) -> np.ndarray:
@@ -67,17 +88,14 @@ class KuramotoSivashinsky(System):
     @cached_property
     def _basis(self) -> np.ndarray:
         """Without the mean and the Nyquist mode."""
-        return fourier.orthonormal_basis(self.sites)[:, 1 : self.sites - 1 + self.sites % 2]
+        return ring(self.sites).basis()[:, 1 : self.sites - 1 + self.sites % 2]
 
     @cached_property
     def _dealiased(self) -> tuple[np.ndarray, np.ndarray]:
         """Columns -> values on a grid where a square has no aliases among them, and a square there -> −(u²/2)_x."""
         count = self._basis.shape[1]
         points = 3 * count // 2 + 1
-        waves = fourier.orthonormal_basis(points)[:, 1 : count + 1]
+        waves = ring(points).basis()[:, 1 : count + 1]
         times_i = np.kron(np.eye(count // 2), [[0, -1], [1, 0]])
         ratio = np.sqrt(points / self.sites)
         return ratio * waves, -self._q / 2 * times_i @ waves.T / ratio
-
-
-SYSTEM = KuramotoSivashinsky

@@ -1,19 +1,21 @@
 """The Lorenz-96 system (Eq. 11) and its RK4 step."""
 
+import math
 from dataclasses import dataclass
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
+from recov.options import setting
 from recov.systems.base import System
 
 
 @dataclass(frozen=True)
 class Lorenz96(System):
-    sites: int
-    forcing: float
-    time_step: float
+    sites: int = 40
+    forcing: float = setting(8.0, "F.", ge=-math.inf)
+    time_step: float = 0.01
 
     @property
     def title(self) -> str:
@@ -49,8 +51,5 @@ class Lorenz96(System):
 
 def _with_halo(x: jax.Array, left: int, right: int) -> jax.Array:
     """Extend periodically along the sites, also where the halo is wider than the ring."""
-    ring = jnp.concatenate([x] * -(-left // len(x)))
+    ring = jnp.concatenate([x] * math.ceil(left / len(x)))
     return jnp.concatenate([ring[-left:], x, ring[:right]])
-
-
-SYSTEM = Lorenz96

@@ -4,6 +4,7 @@ dX_k/dt = X_{k−1}(X_{k+1} − X_{k−2}) − X_k + F − U_k, with the couplin
 dY_j/dt = cb·Y_{j+1}(Y_{j−1} − Y_{j+2}) − c·Y_j + (hc/b)·X_k
 """
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,18 +12,33 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from recov.options import setting
 from recov.systems.base import System
 
 
 @dataclass(frozen=True)
 class TwoScale(System):
-    sites: int
-    time_step: float
-    forcing: float
-    J: int
-    h: float
-    b: float
-    c: float
+    NEEDS_MET = ("given",)
+
+    sites: int = 8
+    time_step: float = 0.0025
+    forcing: float = setting(20.0, "F.", ge=-math.inf)
+    J: int = setting(32, "Fast variables for each slow one.", ge=4, le=128)
+    h: float = setting(1.0, "The strength of the coupling.", ge=-math.inf)
+    b: float = setting(10.0, "The ratio of the amplitudes.")
+    c: float = setting(10.0, "The ratio of the time scales.")
+
+    @property
+    def variables(self) -> int:
+        return self.sites * (1 + self.J)
+
+    def suggestions(self) -> dict[str, Any]:
+        return super().suggestions() | {
+            "simulation.burn_in": 4000,
+            "simulation.snapshots": 128_000,
+            "diagnostics.decorrelation.duration": 5000,
+            "diagnostics.lyapunov.duration": 10,
+        }
 
     @property
     def title(self) -> str:
@@ -45,6 +61,3 @@ class TwoScale(System):
 
     def _coupling(self, fast: Any) -> Any:
         return self.h * self.c / self.b * fast.reshape(self.sites, self.J, *fast.shape[1:]).sum(axis=1)
-
-
-SYSTEM = TwoScale

@@ -1,48 +1,51 @@
 """The RFF check of a fitted predictor, cell by cell (Table 2)."""
 
 import sys
-from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from recov.cells import Cell
 from recov.diagnostics.rff.check import residual_check
 from recov.errors import TooFewRowsError
-from recov.progress import Monitor, Within
-from recov.question import Question
-from recov.scores import Predictor, Scores, residuals
+from recov.predictor import Predictor
+from recov.runtime.progress import Monitor, Within
+from recov.sampling.blocks import Blocks
+from recov.scoring import Fit, Scores, target_and_residual
+from recov.tasks.cells import CellChoice, chosen_cells
+
+
+class RffRequest(NamedTuple):
+    cells: CellChoice
+    rows: int
+    options: dict[str, Any]
+    """Keywords of `residual_check`."""
 
 
 def check_cells(
-    predict: Predictor,
-    question: Question,
-    scores: Scores,
-    test: np.ndarray,
-    cells: Sequence[Cell],
-    options: Mapping[str, Any],
-    monitor: Monitor,
+    request: RffRequest, fit: Fit, predictor: Predictor | None, blocks: Blocks | None, monitor: Monitor
 ) -> dict[str, np.ndarray]:
-    """Columns with one entry for each setting of each cell."""
-    parts = []
-    for k, k_cut in cells:
-        observed = test[:, question.observed_columns(k_cut)]
-        if [k, k_cut] not in scores.cells.tolist() or not observed.any():  # a constant target or observation
+    """Columns with one entry for each setting of each cell. A fit that failed has no residual, and so has none."""
+    if not isinstance(scores := fit.outcome, Scores) or predictor is None or blocks is None:
+        return {}
+    test, task, parts = blocks.test[:: max(1, len(blocks.test) // request.rows)][: request.rows], blocks.task, []
+    for k, k_cut in chosen_cells(request.cells, list(scores.rows)):
+        if not (observed := test.observed(k_cut)).any():
             continue
-        [residual] = residuals(predict, question, test, k_cut, [k])
+        target, residual = target_and_residual(predictor.standardised, test, k_cut, [k])
         try:
-            check = residual_check(observed, residual, monitor=Within(monitor, f"cell {k}-{k_cut}"), **options)
+            check = residual_check(observed, residual, monitor=Within(monitor, f"cell {k}-{k_cut}"), **request.options)
         except TooFewRowsError:
             print(f"The test block has too few independent rows for an RFF check of {k}|{k_cut}.", file=sys.stderr)
             continue
-        extent = np.ptp(test[:, question.target_columns(k, k_cut)], axis=0)
+        extent = np.ptp(target, axis=0)
         mean = check.mean_residual / np.where(extent > 0, extent, np.inf)  # Eq. 46
-        if question.aim.WHOLE:
+        if task.target.WHOLE:
             mean = mean[[np.abs(mean).argmax()]]
         about = {
+            "estimator": fit.estimator,
             "k": k,
             "k_cut": k_cut,
-            "R": scores.test[scores.row((k, k_cut))],
+            "R": scores.test[scores.rows[k, k_cut]],
             "mean_residual_re": mean[0],
             "mean_residual_im": np.r_[mean, np.nan][1],
             "rows": len(test),

@@ -1,5 +1,6 @@
 """Does a regression's residual still depend on its inputs? The whole check and its verdict."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,7 +16,7 @@ from recov.diagnostics.rff.ridge import out_of_fold_gain
 from recov.diagnostics.rff.statistics import tile_statistics
 from recov.diagnostics.verdict import TOLERANCE, structure_remains
 from recov.errors import InputError
-from recov.progress import UNWATCHED, Monitor, run_resumable
+from recov.runtime.progress import UNWATCHED, Monitor, run_resumable
 
 MOST_PROBES, MOST_MULTIPLIERS = 32_000, 2**30
 PENALTIES = tuple(10.0**power for power in range(-3, 7))
@@ -97,7 +98,7 @@ def residual_check(
     for_median, for_probes, for_multipliers = np.random.default_rng(seed).spawn(3)
     median = median_distance(points, for_median)
     frequencies, phases = draw(points.shape[1], counts[-1], for_probes)
-    multipliers = for_multipliers.standard_normal((-(-len(e) // rows_in_block), draws), np.float32)
+    multipliers = for_multipliers.standard_normal((math.ceil(len(e) / rows_in_block), draws), np.float32)
     tiles = tiles_for(counts)
 
     def measure(found: dict[str, np.ndarray], index: int, _: int) -> dict[str, np.ndarray]:
@@ -147,5 +148,7 @@ def _positive(name: str, values: Any, most: float = 1e300, kind: type = float) -
     numbers = array.size and array.dtype.kind in ("iu" if kind is int else "iuf")
     if not numbers or not np.all((array > 0) & (array <= most)):
         limit = f" up to {most:,}" if most < 1e300 else ""
-        raise InputError(f"{name} takes positive {'whole ' * (kind is int)}numbers{limit}, not {values!r}.")
+        raise InputError(
+            f"{name} takes positive {'whole numbers' if kind is int else 'numbers'}{limit}, not {values!r}."
+        )
     return array.astype(kind).tolist()

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from recov import correlation
 from recov.errors import InputError, TooFewRowsError
+from recov.sampling import autocorrelation
 
 FEWEST_ROWS = 50
 FEWEST_BLOCKS = 20
@@ -56,7 +56,7 @@ def rows_in_block(residual: np.ndarray, asked: int | str) -> int:
     """How many consecutive rows share a bootstrap multiplier."""
     count = len(residual)
     if isinstance(asked, str):
-        rows = max(correlation.rows_apart(correlation.memory(residual[None])), count // MOST_BLOCKS)
+        rows = max(autocorrelation.rows_apart(autocorrelation.times(residual[None]).max()), count // MOST_BLOCKS)
     else:
         rows = asked
     if count // rows < FEWEST_BLOCKS:

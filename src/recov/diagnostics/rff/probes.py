@@ -1,5 +1,6 @@
 """Random Fourier probes (Eq. 34), evaluated a tile at a time on the CPU or the GPU."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
@@ -29,7 +30,7 @@ def tiles_for(counts: Sequence[int]) -> list[slice]:
     """Split the probes into tiles, with an edge at each of the increasing `counts`."""
     edges = [0]
     for count in counts:
-        pieces = -(-(count - edges[-1]) // WIDEST_TILE)
+        pieces = math.ceil((count - edges[-1]) / WIDEST_TILE)
         edges += [edges[-1] + (count - edges[-1]) * i // pieces for i in range(1, pieces + 1)]
     return [slice(start, stop) for start, stop in pairwise(edges)]
 

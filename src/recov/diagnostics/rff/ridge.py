@@ -17,7 +17,7 @@ ROWS_AT_ONCE = 4096
 CACHE_BYTES = 5 * 2**30
 """Folds whose Gram matrices do not fit in this are formed twice."""
 
-Tiles = dict[tuple[int, int], Any]
+type Tiles = dict[tuple[int, int], Any]
 """The tiles on and below the diagonal of a symmetric or lower-triangular matrix."""
 
 

@@ -1,1 +1,0 @@
-"""Figures, drawn from the tables. They bypass pyplot, so none opens a window or outlives its use."""

@@ -1,0 +1,37 @@
+"""Options: how a class declares its own, and how a message names one."""
+
+import dataclasses
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+
+def setting(default: Any, description: str, **bounds: float) -> Any:
+    """A dataclass field that users can set. The `bounds` are `gt`, `ge` and `le`; numbers are positive by default.
+
+    `recov.settings` validates these fields, so that the class itself needs no pydantic.
+    """
+    return dataclasses.field(default=default, metadata={"description": description, **bounds})
+
+
+def keyword(key: str) -> str:
+    """The Python keyword for a config key: `data.LABEL.burn_in` is `burn_in`."""
+    return key.rpartition(".")[2] if key.startswith("data.") else key
+
+
+_SPELLING: ContextVar[Callable[[str], str]] = ContextVar("spelling", default=keyword)
+
+
+def option(key: str) -> str:
+    """An option, given by its config key or keyword, as the caller spells it: a flag, a keyword or a config key."""
+    return _SPELLING.get()(key)
+
+
+@contextmanager
+def spelled_by(spelling: Callable[[str], str]) -> Iterator[None]:
+    before = _SPELLING.set(spelling)
+    try:
+        yield
+    finally:
+        _SPELLING.reset(before)

@@ -1,0 +1,1 @@
+"""Tables and figures, one topic to a module. Every table starts with the columns `dataset` and `F`."""

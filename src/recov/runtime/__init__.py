@@ -1,0 +1,1 @@
+"""How work meets the machine: devices, locks, compiled loops and progress."""

@@ -1,0 +1,180 @@
+"""Summarise snapshots, and cut their three blocks."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+
+import numpy as np
+
+from recov.grid import ring
+from recov.sampling import cautions, symmetry
+from recov.sampling.blocks import Block, Blocks
+from recov.sampling.ordering import Order, splitting_order
+from recov.sampling.scaling import Affine, Scaling, fit_scaling
+from recov.sampling.spectrum import Spectrum, moments, spectrum_of
+from recov.sampling.split import FITTING_SHARE, TEST_SHARE, Layout, Sizes, Split, adaptive_layout, fixed_layout
+from recov.sampling.summary import LITTLE_DATA_BELOW, ROUND_OFF, DataSummary
+from recov.snapshots import FIELD, GIVEN, Rows, Snapshots
+from recov.tasks import Question, Task
+from recov.tasks.cells import scored_cutoffs
+
+FEWEST_ROWS = 60
+FEWEST_TIMES = 12
+"""A mode is scored only if the data is this many times as long as the mode's autocorrelation time."""
+SCALING_VALUES, FEWEST_SCALING_ROWS = 2**23, 2048
+"""How much of the fitting block sets the means and scales of an observation or a target."""
+
+
+def prepare(snapshots: Snapshots, question: Question, sizes: Sizes | None = None) -> tuple[DataSummary, Blocks | None]:
+    """Without `sizes`, the blocks and the cutoffs follow the data. There are no blocks if no cell can be scored."""
+    task = Task(snapshots.grid, question)
+    task.require_sense()
+    order = splitting_order(snapshots)
+    count = len(order.rows)
+    early = sizes.fitting if sizes else max(1, int(FITTING_SHARE * count))
+    late = order.rows[:early] if sizes else order.rows
+    spectrum = spectrum_of(order, early, late[-max(1, int(TEST_SHARE * len(late))) :])
+    summary = _summary(order, task, spectrum)
+    targets = [k for k, reason in enumerate(summary.unscored) if k > 0 and not reason]
+    cutoffs = task.cutoffs if sizes else _affordable_cutoffs(task, max(targets, default=task.grid.top))
+    summary = replace(summary, cutoffs=cutoffs)
+
+    top = int(np.flatnonzero(spectrum.live).max(initial=0))
+    if question.is_the_papers and task.grid.is_ring and 3 * top < task.grid.points:
+        task = Task(ring(2 * top + 1))  # no triad wraps around a ring this empty
+    if not targets:
+        columns = _standardised(snapshots, [order.rows], spectrum.scaling, task.grid.points)
+        return replace(summary, cautions=cautions.of_field(snapshots, summary, columns)), None
+
+    slowest = spectrum.times[targets].max() if task.target.IS_FIELD else spectrum.times.max()
+    given_scaling, given_time = _of_given(order, early) if task.target.NEEDS == "given" else (None, 1.0)
+    slowest = float(max(slowest, given_time))
+    if sizes:
+        layout = fixed_layout(order.lengths, sizes, slowest)
+    else:
+        layout = adaptive_layout(order.lengths, task.grid.points, slowest)
+
+    # The cautions look at every row of a user's data, and at just the blocks of a long simulation.
+    rows = [order.rows[part.start : part.stop : part.step] for part in layout.blocks]
+    examined = rows if sizes else [order.rows]
+    columns = _standardised(snapshots, examined, spectrum.scaling, task.grid.points)
+    found, given = cautions.of_field(snapshots, summary, columns), None
+    if given_scaling:
+        given = _standardised(snapshots, examined, given_scaling, task.grid.points, GIVEN)
+        found += cautions.of_given(given, too_slow=count < FEWEST_TIMES * given_time)
+    whole = Block(task, Scaling(*[spectrum.scaling] * 3), columns, snapshots.system, given, given_scaling)
+
+    starts = np.cumsum([0, *sizes[:2]]) if sizes else [part.start for part in layout.blocks]
+    parts = [slice(at, at + len(part) * part.step, part.step) for at, part in zip(starts, layout.blocks, strict=True)]
+    whole = replace(whole, scaling=_scaling(whole[parts[0]]))
+    fitting, validation, test = map(snapshots.locate, rows)
+    split = Split(fitting, validation, test, layout.gap, max(1.0, slowest / layout.blocks[2].step))
+    blocks = Blocks(split, *(whole[part] for part in parts))
+
+    coupled = symmetry.coupled_modes(task.grid, blocks.fitting.columns, spectrum.times)
+    summary = replace(
+        summary,
+        notes=summary.notes + _decisions(summary, layout, coupled.targets, spectrum.has_profile),
+        cautions=found,
+        coupled_targets=coupled.targets,
+        coupled_inputs=coupled.inputs,
+        constant=_constant_cells(whole, cutoffs),
+    )
+    return summary, blocks if summary.cells else None
+
+
+def _summary(order: Order, task: Task, spectrum: Spectrum) -> DataSummary:
+    snapshots, count, live, times = order.snapshots, len(order.rows), spectrum.live, spectrum.times
+    needed = FEWEST_TIMES * times
+    if live.any() and count < 2 * FEWEST_TIMES * np.median(times[live]):
+        needed *= 2  # short data hides how slow its modes are, so none is given the benefit of the doubt
+    facts = snapshots.provenance._asdict() | {"notes": snapshots.provenance.notes + order.notes}
+    return DataSummary(
+        label=snapshots.label,
+        runs=len(snapshots.lengths),
+        sites=task.grid.points,
+        shape=list(task.grid.shape),
+        round_off=spectrum.round_off,
+        energy=spectrum.energy.tolist(),
+        effective_snapshots=float(count / times[live].mean()) if live.any() else 1.0,
+        memory=[float(time * snapshots.stride) if alive else None for time, alive in zip(times, live, strict=True)],
+        unscored=[_why_not(count, rows, alive) for rows, alive in zip(needed, live, strict=True)],
+        asked=asdict(task.question),
+        **facts,
+    )
+
+
+def _why_not(rows: int, needed: float, live: bool) -> str:
+    if rows < FEWEST_ROWS:
+        return f"too little data: {rows} snapshots, where a map needs {FEWEST_ROWS}"
+    if not live:
+        return ROUND_OFF
+    if rows < needed:
+        return "too little data: the mode changes too slowly for data this short"
+    return ""
+
+
+def _affordable_cutoffs(task: Task, top: int) -> list[int]:
+    """Those to score, when mode `top` is the highest that can be. A given target is also seen with all modes."""
+    if not task.observation.NESTED:
+        return task.cutoffs
+    below = [k_cut for k_cut in task.cutoffs if k_cut < top]
+    cutoffs = [below[level] for level in scored_cutoffs(len(below))]
+    return [*cutoffs, task.cutoffs[-1]] if task.target.NEEDS == "given" else cutoffs
+
+
+def _of_given(order: Order, early: int) -> tuple[Affine, float]:
+    """The scaling of a given target, and the autocorrelation time of its stronger modes."""
+    mean, variance = moments(order.snapshots, order.rows[:early], GIVEN)
+    energy = order.snapshots.grid.sum_by_shell(variance)
+    time = order.autocorrelation_times(early, energy >= energy.max() / 100, GIVEN).max()
+    return Affine(mean, np.full(len(mean), np.sqrt(energy.max()))), float(time)
+
+
+def _standardised(
+    snapshots: Snapshots, parts: Sequence[Rows], scaling: Affine, width: int, variable: str = FIELD
+) -> np.ndarray:
+    """The first `width` columns of the rows in `parts`."""
+    columns, filled = np.empty((sum(map(len, parts)), width), np.float32), 0
+    for rows in parts:
+        for piece in snapshots.pieces(rows, variable):
+            columns[filled : filled + len(piece)] = scaling.standardised(snapshots.grid.columns(piece))[:, :width]
+            filled += len(piece)
+    return columns
+
+
+def _scaling(fitting: Block) -> Scaling:
+    task = fitting.task
+    if task.question.is_the_papers:
+        return fitting.scaling
+    rows = SCALING_VALUES // task.grid.points
+    if task.target.follows_cutoff or not task.observation.NESTED:
+        rows = max(FEWEST_SCALING_ROWS, rows // len(task.cutoffs))
+    sample = fitting[:: math.ceil(len(fitting) / rows)]
+    return fit_scaling(task, fitting.scaling.field, sample.field(), sample.needed())
+
+
+def _constant_cells(block: Block, cutoffs: list[int]) -> list[list[int]]:
+    task, cells = block.task, []
+    for k_cut in () if task.target.IS_FIELD else cutoffs:
+        varying = task.target.cells(k_cut)[block.scaling.target.at(task.level(k_cut)).scale > 0]
+        cells += [[k, k_cut] for k in np.setdiff1d(task.modes(k_cut), varying).tolist()]
+    return sorted(cells)
+
+
+def _decisions(summary: DataSummary, layout: Layout, coupled: list[int], has_profile: bool) -> list[str]:
+    notes = [
+        "In order of time, {:,} snapshots fit, {:,} validate and {:,} test, with a gap or a change of run "
+        "between the blocks.".format(*map(len, layout.blocks))
+    ]
+    if coupled:
+        shown = ", ".join(map(str, coupled[:12])) + (", …" if len(coupled) > 12 else "")
+        notes.append(f"Shift symmetry is broken: lower modes act on mode {shown} in a way that it forbids.")
+    elif has_profile:
+        cause = "chance or broken" if summary.effective_snapshots < LITTLE_DATA_BELOW else "broken"
+        notes.append(f"The time mean varies along the ring, through {cause} shift symmetry, and is taken away.")
+    else:
+        notes.append("No departure from shift symmetry was found.")
+    if summary.cutoffs[:-1] != summary.task.cutoffs[: len(summary.cutoffs) - 1]:
+        notes.append(f"The field is large, so {len(summary.cutoffs)} of its cutoffs are scored.")
+    return notes

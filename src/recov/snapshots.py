@@ -1,0 +1,86 @@
+"""Snapshots of a field: what a simulation and a user's file both become."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from recov.grid import Grid
+from recov.systems import SystemSpec
+
+FIELD, GIVEN = "x", "given"
+"""The variables: the field, and a target that comes with each snapshot."""
+MOST_VALUES_KEPT = 2**25
+"""Of a file, or of a simulation that is sized as a file is."""
+VALUES_AT_ONCE = 2**18
+MOST_LEVELS = 32
+
+type Rows = range | np.ndarray
+"""Snapshots, counted from 0 with the runs laid end to end."""
+
+
+class Provenance(NamedTuple):
+    sources: list[str]
+    snapshots: int
+    """How many were read. The mean and the standard deviation are over all of their values."""
+    mean: float
+    std: float
+    notes: list[str]
+    """How they were read or made, in words."""
+
+
+@dataclass(frozen=True)
+class Snapshots:
+    label: str
+    grid: Grid
+    variables: Mapping[str, Any]
+    """(rows, *grid.shape) float64 values, in order of run and then time. They may be on disk until they are sliced."""
+    lengths: list[int]
+    """Of the runs."""
+    stride: int
+    """One snapshot in this many was kept."""
+    round_off: float
+    """The variance up to which a Fourier mode may hold nothing else."""
+    provenance: Provenance
+    system: SystemSpec | None = None
+
+    def __len__(self) -> int:
+        return sum(self.lengths)
+
+    @property
+    def runs(self) -> list[range]:
+        return [range(start, stop) for start, stop in pairwise(np.cumsum([0, *self.lengths]).tolist())]
+
+    def take(self, rows: Rows, variable: str = FIELD) -> np.ndarray:
+        return self.variables[variable][slice(rows.start, rows.stop, rows.step) if isinstance(rows, range) else rows]
+
+    def pieces(self, rows: Rows, variable: str = FIELD) -> Iterator[np.ndarray]:
+        """The values of `rows`, a cache-sized piece at a time."""
+        step = max(1, VALUES_AT_ONCE // self.grid.points)
+        for start in range(0, len(rows), step):
+            yield self.take(rows[start : start + step], variable)
+
+    def columns(self, rows: Rows, variable: str = FIELD) -> np.ndarray:
+        return self.grid.columns(self.take(rows, variable))
+
+    def locate(self, rows: Rows) -> np.ndarray:
+        """(rows, 2): the run of each, and its time there in snapshots."""
+        rows = np.arange(rows.start, rows.stop, rows.step) if isinstance(rows, range) else rows
+        starts = np.cumsum([0, *self.lengths[:-1]])
+        run = np.searchsorted(starts, rows, side="right") - 1
+        return np.c_[run, (rows - starts[run]) * self.stride]
+
+
+def pooled_moments(tallies: list[tuple[int, float, float]]) -> tuple[float, float]:
+    """The mean and the standard deviation of pieces that are each given by their size, mean and variance."""
+    counts, means, variances = np.transpose(tallies)
+    mean = np.average(means, weights=counts)
+    return float(mean), float(np.sqrt(np.average(variances + (means - mean) ** 2, weights=counts)))
+
+
+def is_discrete(values: np.ndarray) -> bool:
+    """Whether a field takes only a few values, as counts and states do. Those are exact, and not rounded."""
+    sample = values.ravel()[-(2**14) :]
+    return len(np.unique(sample)) <= min(MOST_LEVELS, len(sample) // 10)
