@@ -2,12 +2,15 @@
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 RUN := $(UV) run --locked $(if $(EXTRA),--extra $(EXTRA))
 
-.PHONY: run test
+.PHONY: run test test-quick
 run: $(UV)
 	$(RUN) --no-dev snakemake --cores all $(ARGS)
 
 test: $(UV)
 	$(RUN) pytest $(ARGS)
+
+test-quick: $(UV)
+	$(RUN) pytest -m "not slow" $(ARGS)
 
 .uv/bin/uv:
 	python3 -m venv .uv

@@ -1,8 +1,8 @@
 """Inputs that the benchmarks share."""
 
 import numpy as np
-
 from recov.blocks import Blocks, split
+
 from recov.systems.integration import advance, sample
 from recov.systems.lorenz96 import Lorenz96
 

@@ -11,9 +11,9 @@ import jax
 import numpy as np
 import pytorch_peer
 from data import lorenz96_blocks
+from recov.progress import Monitor
 
 from recov import estimators
-from recov.progress import Monitor
 from recov.settings.study import Settings
 
 K_CUT = 13

@@ -1,6 +1,7 @@
 import os
 
 os.environ.setdefault("JAX_PLATFORMS", "cpu")
+os.environ.setdefault("MPLBACKEND", "agg")
 for pool in ("PJRT_NPROC", "OPENBLAS_NUM_THREADS"):  # tests run side by side, one to a core
     os.environ.setdefault(pool, "1")
 
@@ -17,7 +18,7 @@ def lorenz_runs():
 
 
 @pytest.fixture(scope="session")
-def lorenz_blocks(lorenz_runs):
-    from recov.blocks import split
+def lorenz_data(lorenz_runs):
+    from fitting import lorenz96, prepared
 
-    return split(lorenz_runs, fitting=30_000, validation=3000, test=7000)
+    return prepared(lorenz_runs, 30_000, 3000, 7000, system=lorenz96(40))

@@ -5,11 +5,15 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections import Counter
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import yaml
+from snakemake import api
+from snakemake.settings import types
 from snakemake.utils import update_config
 
 ROOT = Path(__file__).parents[1]
@@ -28,6 +32,29 @@ def merged(*configs):
     for config in configs:
         update_config(total, json.loads(json.dumps(config)))
     return total
+
+
+def planned(config, targets="all robustness", attempt=1):
+    """The keyed jobs in Snakemake's graph for a config, by folder. Nothing is run."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        api.SnakemakeApi(types.OutputSettings(quiet={types.Quietness.ALL})) as run,
+    ):
+        settings = types.ResourceSettings(cores=8), types.ConfigSettings(config=merged(config))
+        dag_api = run.workflow(*settings, snakefile=ROOT / "Snakefile", workdir=Path(folder))
+        dag_api = dag_api.dag(types.DAGSettings(targets=targets.split()))
+        dag_api.execute_workflow("dryrun", types.ExecutionSettings(attempt=attempt))
+        jobs = {}
+        for job in filter(lambda job: job.wildcards, dag_api.workflow_api._workflow.dag.jobs):
+            job.attempt = attempt
+            frozen = json.loads(Path(job.input.settings).read_text())
+            jobs[Path(job.output.record).parent] = SimpleNamespace(
+                rule=job.rule.name,
+                wildcards=dict(job.wildcards_dict),
+                resources=dict(job.resources),
+                settings=frozen["settings"],
+            )
+        return jobs
 
 
 def copy_project(to):

@@ -1,25 +1,13 @@
 import numpy as np
 import pytest
 from fields import autoregressive
+from fitting import prepared, snapshots_of
 
-from recov import correlation, fourier
-from recov.blocks import split
 from recov.errors import InputError
-from recov.layout import lay_out
-from recov.question import Question
-
-
-@pytest.mark.parametrize("sites", [4, 5, 9, 40])
-def test_columns_follow_the_definition(sites):
-    x = np.random.default_rng(0).normal(size=(3, sites)).astype(np.float32)
-    columns = fourier.coefficients(x)
-    assert columns.dtype == np.float64 and columns.shape == x.shape
-    np.testing.assert_allclose(columns[:, 0], x.sum(axis=1, dtype=float) / np.sqrt(sites), atol=1e-13)
-    for k in range(1, sites // 2 + 1):
-        mode = x @ np.exp(-2j * np.pi * np.arange(sites) * k / sites) / np.sqrt(sites)  # Eq. 19
-        expected = np.c_[mode.real, mode.imag][:, : 1 if 2 * k == sites else 2]
-        np.testing.assert_allclose(columns[:, Question(sites).target_columns(k, 0)], expected, atol=1e-13)
-        assert columns[:, Question(sites).observed_columns(k - 1)].shape[1] == 2 * k - 1
+from recov.sampling import autocorrelation
+from recov.sampling.preparation import prepare
+from recov.sampling.split import Sizes, lay_out
+from recov.tasks import Question
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -27,7 +15,7 @@ def test_blocks_are_a_gap_or_a_run_apart(seed):
     rng = np.random.default_rng(seed)
     lengths, gap = rng.integers(300, 900, rng.integers(1, 6)).tolist(), int(rng.integers(1, 40))
     sizes = {name: int(sum(lengths) * rng.uniform(0.05, 0.24)) for name in ("fitting", "validation", "test")}
-    layout = lay_out(lengths, **sizes, gap=gap)
+    layout = lay_out(lengths, Sizes(**sizes), gap).blocks
     run = np.repeat(range(len(lengths)), lengths)
     assert [len(rows) for rows in layout] == list(sizes.values())
     for before, after in (layout[:2], layout[1:]):
@@ -37,26 +25,39 @@ def test_blocks_are_a_gap_or_a_run_apart(seed):
 
 def test_blocks_larger_than_the_data_are_refused():
     with pytest.raises(InputError, match="need 102 snapshots, but there are 100"):
-        lay_out([100], fitting=60, validation=20, test=20, gap=1)
+        lay_out([100], Sizes(60, 20, 20), gap=1)
 
 
-def test_only_the_fitting_block_sets_the_scaling():
+@pytest.mark.parametrize("question", [Question(), Question("boxes", "rest"), Question("shell_energy", "given")])
+def test_only_the_fitting_block_sets_the_scaling(question):
     runs = np.random.default_rng(0).normal(size=(1, 1000, 8))
     changed = runs.copy()
     changed[:, 600:] = 50 + 9 * changed[:, 600:]
-    first, second = (split(data, fitting=600, validation=150, test=200) for data in (runs, changed))
-    np.testing.assert_array_equal(first.fitting, second.fitting)
-    assert first.memory == second.memory
-    np.testing.assert_allclose(fourier.sum_by_mode(first.fitting.var(axis=0)), [1, 2, 2, 2, 1], rtol=1e-5)
+    first, second = (prepared(data, 600, 150, 200, question, given=data**2)[1] for data in (runs, changed))
+    for k_cut in first.task.cutoffs:
+        np.testing.assert_array_equal(first.fitting.observed(k_cut), second.fitting.observed(k_cut))
+        np.testing.assert_array_equal(first.fitting.target(k_cut), second.fitting.target(k_cut))
+    assert first.split[3:] == second.split[3:]
+    np.testing.assert_allclose(first.task.grid.sum_by_shell(first.fitting.columns.var(axis=0)), [1, 2, 2, 2, 1], 1e-5)
 
 
-def test_memory_is_that_of_the_slowest_series():
+@pytest.mark.parametrize("related", [False, True])
+def test_the_split_says_where_each_row_lies_in_time(related):
+    runs = autoregressive((900, 3, 6), 0.5).swapaxes(0, 1)
+    runs = runs[:1] + 0.1 * runs if related else runs
+    blocks = prepare(snapshots_of(runs), Question())[1]
+    for index, block in zip(blocks.split[:3], blocks[1:], strict=True):
+        np.testing.assert_allclose(block.task.grid.field(block.field()), runs[*index.T], atol=1e-5)
+    assert (blocks.split.fitting[:, 1].max() < blocks.split.test[:, 1].min()) == related
+
+
+def test_the_autocorrelation_time_is_that_of_the_slowest_series():
     series = np.stack([autoregressive(200_000, persistence, seed=1) for persistence in (0, 0.5, 0.9)], axis=1)
-    assert correlation.memory(series[None]) == pytest.approx(1.9 / 0.1, rel=0.1)
-    assert correlation.memory(series[None, :, :1]) == 1
+    assert autocorrelation.times(series[None]).max() == pytest.approx(1.9 / 0.1, rel=0.1)
+    assert autocorrelation.times(series[None, :, :1]) == 1
 
 
 def test_a_travelling_wave_is_remembered_past_its_first_zero_crossing():
     slow = autoregressive((100_000, 2), 0.9) @ [1, 1j]
     turning = slow * np.exp(1j * np.arange(len(slow)))
-    assert correlation.memory(turning[None, :, None]) == pytest.approx(19, rel=0.1)
+    assert autocorrelation.times(turning[None, :, None]) == pytest.approx(19, rel=0.1)

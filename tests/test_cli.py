@@ -9,8 +9,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from fields import planted_triad
 from studies import ROOT, Study
+
+from recov import load_predictor, recoverability_map
+
+pytestmark = pytest.mark.slow
 
 FIELD = planted_triad(3000, 12, 0.6)
 
@@ -43,7 +48,10 @@ def test_inspect_prints_json(folder):
         (["field.npy", "--estimator", "magic"], "'triad'"),
         (["field.npy", "--time-axis", "t"], "no axis 't'"),
         (["field.npy", "--slice", "a:b"], "--slice"),
-        (["field.npy", "--seed", "-1"], "seed"),
+        (["field.npy", "--seed", "-1"], "--seed: should be"),
+        (["field.npy", "--burn-in", "3000"], "--burn-in 3000 leaves none"),
+        (["field.npy", "--target", "given"], "goes with --given or --given-variable"),
+        (["--system", "lorenz96", "--simulation", "sites=2"], "--simulation sites: should be"),
         (["field.npy", "--out", "field.npy/out"], "in the way"),
     ],
 )
@@ -71,6 +79,9 @@ def test_a_system_and_a_question_from_the_command_line(tmp_path):
     )
     table = pd.read_csv(tmp_path / "out/maps.csv").query("estimator == 'best'")
     assert list(table["k_cut"]) == [2, 3, 4, 6] and set(table["dataset"]) == {"lorenz96_F12"}
+    study = Study(tmp_path, yaml.safe_load((tmp_path / "out/settings.yaml").read_text()))
+    study.run()
+    assert study.maps() == (tmp_path / "out/maps.csv").read_text()
 
 
 def test_init_keeps_an_edited_config(tmp_path):
@@ -91,16 +102,38 @@ def test_names_stay_plain_text(tmp_path):
         assert not any(cell.startswith(("=", "+", "-", "@")) for cell in text)
 
 
-def test_the_workflow_gives_the_commands_table_and_follows_the_files_content(folder):
-    recov("map", "field.npy", "--out", "out", "--effort", "0.05", cwd=folder)
-    study = Study(folder, {"data": {"field": {"files": "field.npy"}}, "equivariant": {"steps": 400}}, "all")
+def test_one_file_gives_the_same_results_through_all_three_doors(folder, tmp_path_factory):
+    recov("map", "field.npy", "--out", "out", "--effort", "0.05", "--diagnostics", cwd=folder)
+    by_python = recoverability_map(FIELD, effort=0.05)
+    study = Study(
+        tmp_path_factory.mktemp("elsewhere"), yaml.safe_load((folder / "out/settings.yaml").read_text()), "all"
+    )
     assert study.run()["equivariant"] == 1 and (study.results / "report.html").exists()
-    pd.testing.assert_frame_equal(study.table("maps"), pd.read_csv(folder / "out/maps.csv"), atol=1e-4)
+    pd.testing.assert_frame_equal(study.table("maps"), pd.read_csv(folder / "out/maps.csv"), atol=1e-9)
+    np.testing.assert_allclose(by_python.table["R"], study.table("maps")["R"], atol=1e-9)
+    for name in ("stationarity", "decorrelation", "rff", "saturation", "challenger", "linear_baseline", "triads"):
+        assert len(study.table(name))
+        pd.testing.assert_frame_equal(study.table(name), pd.read_csv(folder / f"out/tables/{name}.csv"), atol=1e-6)
+    assert {path.name for path in study.results.glob("figures/*")} == {
+        path.name for path in folder.glob("out/figures/*")
+    }
+    np.testing.assert_array_equal(
+        load_predictor(study.results).complete(FIELD, 3), by_python.predictor.complete(FIELD, 3)
+    )
+
     (folder / "field.npy").touch()
     assert study.run() == {}
     np.save(folder / "field.npy", FIELD[:2000])
     study.run({}, "--dry-run")
     assert "read_data" in study.output
+
+
+def test_mlp_jobs_for_a_file_wait_for_its_cells_and_a_fault_names_the_config_key(folder):
+    config = {"data": {"field": {"files": "field.npy"}}, "estimators": ["mlp"], "mlp": {"width": 8, "steps": 40}}
+    study = Study(folder, config)
+    assert study.run()["mlp"] == 4 and study.run() == {}
+    assert study.table("maps").query("estimator == 'mlp'")["k"].tolist() == [2, 3, 4, 6]
+    assert "data.field.burn_in 3000 leaves none" in study.attempt({"data": {"field": {"burn_in": 3000}}}).stdout
 
 
 def test_the_tutorial_runs_from_an_installed_wheel(tmp_path):

@@ -1,15 +1,14 @@
+import errno
 import os
 import subprocess
 import sys
 import threading
-from types import SimpleNamespace
 
 import pytest
-from studies import ROOT, TINY
 
-from recov import devices
-from recov.errors import DeviceError
-from recov.study.snakefile import Study
+from recov.errors import DeviceError, StoreError
+from recov.runtime import devices
+from recov.runtime.locks import locked
 
 
 @pytest.fixture
@@ -56,13 +55,14 @@ def test_cpu_stays_off_the_gpus(machine):
         assert (name, os.environ["JAX_PLATFORMS"]) == ("cpu", "cpu")
 
 
-def test_a_retry_is_granted_more(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    study = Study(SimpleNamespace(basedir=ROOT, is_main_process=True), TINY)
-    [_, record, *_] = study.inputs_of("map_tables")(None)
-    job = SimpleNamespace(job=record.split("/")[-2])
-    for resource in (study.memory_mb, study.minutes):
-        assert resource(job, 3) == 3 * resource(job, 1) > 0
+@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
+def test_a_file_system_without_locks_is_named_at_once(tmp_path, monkeypatch, code):
+    def flock(*_):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr("fcntl.flock", flock)
+    with pytest.raises(StoreError, match="has no file locks"), locked(tmp_path / ".lock", wait=True):
+        pass
 
 
 def test_the_device_check_refuses_to_pass_without_a_gpu():
@@ -71,6 +71,7 @@ def test_the_device_check_refuses_to_pass_without_a_gpu():
     assert done.returncode == 1 and "cuda12" in done.stderr and "Traceback" not in done.stderr
 
 
+@pytest.mark.slow
 def test_the_device_check_times_every_estimator_and_compares_any_gpu():
     options = [] if devices.usable_gpus() else ["--cpu-only", "--size", "0.03"]
     environment = {name: value for name, value in os.environ.items() if name != "JAX_PLATFORMS"}

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
-from fields import planted_triad
+from fields import autoregressive, planted_triad
+from fitting import fitted, lorenz96, prepared, snapshots_of
 
-from recov.blocks import split
-from recov.cells import triad_access
 from recov.diagnostics import attribution, decorrelation, lyapunov, stationarity
-from recov.fitting import fit_and_score
+from recov.systems import Ensemble
 from recov.systems.integration import advance
 from recov.systems.lorenz96 import Lorenz96
+from recov.tasks.cells import triad_access
 
 SYSTEM = Lorenz96(40, 8.0, 0.01)
 
@@ -21,12 +21,17 @@ def test_decorrelation_times_of_closed_forms():
 
 
 def test_table_1_and_the_mode_that_it_left_out():
-    state = advance(SYSTEM, SYSTEM.start("random", 64, 0), 2000)
-    rho = decorrelation.mode_autocorrelation(SYSTEM, state, steps=1_000_000, lags=1000)
-    tau_e, tau_int = decorrelation.decorrelation_times(rho, 0.01)
+    found = decorrelation.of_system(Ensemble(lorenz96(40), "random", 0, 0, 100, 2000, 0), duration=1e4, longest_lag=10)
+    tau_e, tau_int = found["tau_e"], found["tau_int"]
     assert tau_e[::5].max() == pytest.approx(0.40, abs=0.02)
     assert tau_int[::5].max() == pytest.approx(0.681, rel=0.05)
     assert np.argmax(tau_int) == 13 and tau_int[13] > 1
+
+
+def test_decorrelation_from_snapshots_alone():
+    found = decorrelation.of_snapshots(snapshots_of(autoregressive((100_000, 6), 0.8)[None]))
+    np.testing.assert_allclose(found["rho"][:6], np.outer(0.8 ** np.arange(6), np.ones(4)), atol=0.03)
+    assert found["tau_e"].tolist() == [5] * 4 and found["tau_int"] == pytest.approx(1.8 / 0.2, rel=0.15)
 
 
 def test_lyapunov_spectrum():
@@ -42,19 +47,19 @@ def test_kaplan_yorke(exponents, dimension):
 
 
 def test_thirds_show_a_change_in_variance(monkeypatch):
-    monkeypatch.setattr("recov.blocks.VALUES_AT_ONCE", 7000)
+    monkeypatch.setattr("recov.snapshots.VALUES_AT_ONCE", 7000)
     runs = np.random.default_rng(0).normal(size=(4, 3000, 6))
     runs[:, 2000:] *= 1.5
-    found = stationarity.by_thirds(runs)
+    found = stationarity.by_thirds(snapshots_of(runs))
     np.testing.assert_allclose(found["power"], np.outer([1, 1, 2.25], np.ones(4)), rtol=0.08)
     expected = np.histogram(runs[:, 2000:], found["edges"])[0] / (24_000 * np.diff(found["edges"]))
     np.testing.assert_allclose(found["density"][2], expected)
 
 
 def test_attribution_names_the_planted_triad():
-    blocks = split(planted_triad(30_000, 16, 0.5)[None], fitting=15_000, validation=4000, test=10_000)
-    model, scores = fit_and_score("triad", {"cubic_terms": 48, "highest_mode": 64}, blocks, blocks.question.cells())
-    terms = attribution.term_shares(model, blocks.test)
+    data = prepared(planted_triad(30_000, 16, 0.5)[None], 15_000, 4000, 10_000)
+    predictor, scores = fitted("triad", data)
+    terms = attribution.term_shares(predictor, data[1])
     top = np.argmax(terms["share"])
     assert [terms[name][top] for name in ("k", "degree", "p", "q")] == [5, 2, 2, 3]
     assert terms["share"][top] == pytest.approx(0.5, abs=0.02)

@@ -5,11 +5,12 @@ from collections import Counter
 import numpy as np
 import pytest
 import yaml
-from studies import ROOT, Study, merged
+from studies import ROOT, Study, merged, planned
 
-from recov.errors import InputError
-from recov.settings.reading import resolve
-from recov.study.plan import Plan
+import recov
+from recov.settings.study import resolve
+
+pytestmark = pytest.mark.slow
 
 MODEL = """
 import jax.numpy as jnp
@@ -49,11 +50,6 @@ SMALL = {
 }
 
 
-def plan(*configs):
-    default = yaml.safe_load((ROOT / "config/config.yaml").read_text(encoding="utf-8"))
-    return Plan(resolve(merged(default, *configs)), ROOT / "workflow/scripts")
-
-
 def shipped(name):
     return yaml.safe_load((ROOT / "config" / name).read_text(encoding="utf-8"))
 
@@ -81,6 +77,17 @@ def test_cases_share_the_tables_the_diagnostics_and_the_report(study):
     assert "the subgrid tendency of mode k" in page and "as the paper found" not in page
 
 
+def test_a_studys_predictor_is_found_by_its_dataset(study):
+    with pytest.raises(recov.RecovError, match=r"several datasets.*'coupling', 'own', 'shells'"):
+        recov.load_predictor(study.results)
+    assert recov.load_predictor(study.results, "own").estimate(np.ones(10), 3).shape == (10,)
+
+
+def test_no_figure_is_empty(study):
+    drawn = {path.stem for path in study.results.glob("figures/*.png")}
+    assert "quartic" in drawn and not drawn & {"paper_comparison", "figure2_saturation", "challenger", "triads"}
+
+
 def test_the_network_beats_wilkss_quartic_on_the_same_test_block(study):
     scores = study.table("quartic").set_index("predictor")["R"]
     assert scores["Wilks's quartic"] == pytest.approx(1 - (1.95 / 4.62) ** 2, abs=0.02)
@@ -89,26 +96,27 @@ def test_the_network_beats_wilkss_quartic_on_the_same_test_block(study):
 
 def test_the_written_settings_and_an_edited_system_rerun_just_what_they_should(study):
     written = yaml.safe_load((study.results / "settings.yaml").read_text(encoding="utf-8"))
-    assert Study(study.directory, written).run() == {}
+    assert Study(study.directory, written, "all").run() == {}
+    assert all("seed" not in case for case in written["cases"].values())
     (study.directory / "model.py").write_text(MODEL.replace("- x", "- 1.1 * x"))
     assert study.run(target="results/maps.csv") == {"simulate": 1, "blocks": 1, "linear": 1, "map_tables": 1}
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("config/examples/*.yaml")), ids=lambda path: path.stem)
-def test_each_example_plans_its_network_and_report(path):
-    rules = Counter(task.rule for task in plan(shipped(f"examples/{path.name}")).tasks.values())
-    assert rules["equivariant"] + rules["dense"] == rules["lyapunov"] > 0 and rules["report"] == 1
+def test_each_example_plans_its_network(path):
+    rules = Counter(job.rule for job in planned(shipped(f"examples/{path.name}")).values())
+    assert rules["equivariant"] + rules["dense"] == rules["lyapunov"] > 0
 
 
 def test_the_record_config_stacks_with_the_gpu_sizes_and_rewinds_on_the_cpu():
-    tasks = plan(shipped("record.yaml"), shipped("gpu.yaml")).tasks.values()
-    assert Counter(task.needs.device for task in tasks if task.rule == "rewind") == {"cpu": 20}
-    assert {task.settings["options"]["batch_size"] for task in tasks if task.rule == "equivariant"} == {1024}
+    jobs = planned(merged(shipped("record.yaml"), shipped("gpu.yaml"))).values()
+    assert Counter(job.resources.get("gpu", 0) for job in jobs if job.rule == "rewind") == {0: 20}
+    assert {job.settings["fit"]["options"]["batch_size"] for job in jobs if job.rule == "equivariant"} == {1024}
 
 
 def test_the_number_of_jobs_does_not_grow_with_the_cells():
-    counts = [len(plan({"forcings": [8], "simulation": {"sites": sites}}).tasks) for sites in (160, 400)]
-    assert counts[0] == counts[1] <= len(plan({"forcings": [8]}).tasks)
+    counts = [len(planned({"forcings": [8], "simulation": {"sites": sites}})) for sites in (160, 400)]
+    assert counts[0] == counts[1] <= len(planned({"forcings": [8]}))
 
 
 def test_auto_follows_each_cases_system_and_an_explicit_value_stays():
@@ -125,10 +133,8 @@ def test_auto_follows_each_cases_system_and_an_explicit_value_stays():
         ({"cases": {"a": {"figures": {"dpi": 90}}}}, "cases.a.figures: this is set for the whole study"),
         ({"cases": {"a": {"observation": "shell_energy"}}}, "cases.a: The observation shell_energy does not go with"),
         ({"cases": {"../a": {}}}, "a label starts with a letter or digit"),
-        (
-            {"target": "subgrid_tendency", "simulation": {"sites": 80}},
-            "this question's 1,680 columns is past the limit",
-        ),
+        ({"simulation": {"sites": 512, "snapshots": 2e6}, "blocks": {"fitting": 1.5e6}}, "sites is past the limit"),
+        ({"data": {"a": {"files": []}}}, "data.a.files: name the files"),
         ({"estimators": ["rewind"]}, "rewind refines equivariant"),
         ({"target": "rest", "mlp": {"cells": [[5, 4]]}}, "a cell is [k, k_cut] of this map, such as [0, 19]"),
         ({"system": "two_scale", "data": {"a": {"files": "a.npy"}}}, "files take the place of a system"),
@@ -136,8 +142,8 @@ def test_auto_follows_each_cases_system_and_an_explicit_value_stays():
     ],
 )
 def test_refusals_name_the_case_and_the_cause(config, message):
-    with pytest.raises(InputError) as refusal:
-        plan(config)
+    with pytest.raises(SystemExit) as refusal:
+        planned(config)
     assert message in str(refusal.value)
 
 

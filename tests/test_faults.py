@@ -14,6 +14,8 @@ from studies import TINY, Study, merged
 
 from recov.storage import archives
 
+pytestmark = pytest.mark.slow
+
 KILLS, KILLS_IN_A_STUDY = int(os.environ.get("RECOV_KILLS", 4)), 4
 CONFIG = merged(
     TINY,
@@ -42,7 +44,7 @@ def checkpoints(study):
 
 
 def resumed(output):
-    found = re.findall(r"(\w+) lorenz96\w+: resuming (\S+) from step (\d+)", output)
+    found = re.findall(r"(\w+) lorenz96\S+: resuming (\S+) from step (\d+)", output)
     return {(rule, phase): int(step) for rule, phase, step in found}
 
 

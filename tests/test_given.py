@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 import xarray
 from fields import autoregressive
+from fitting import runs_of
 
 import recov
-from recov.reading.sources import read_record
+from recov.reading.sources import read_snapshots
 
 U = autoregressive((600, 12), 0.8)
 FLUX = np.random.default_rng(1).normal(size=U.shape)
@@ -44,8 +45,8 @@ def best(result):
     ],
 )
 def test_a_field_of_targets_is_paired_with_its_snapshots(snapshots, given):
-    record = read_record(snapshots, given=given)
-    np.testing.assert_array_equal(np.c_[np.vstack(record.runs), np.vstack(record.given)], np.c_[U, FLUX])
+    read = read_snapshots(snapshots, given=given)
+    np.testing.assert_array_equal(np.c_[np.vstack(runs_of(read)), np.vstack(runs_of(read, "given"))], np.c_[U, FLUX])
 
 
 @pytest.mark.parametrize(
@@ -58,17 +59,19 @@ def test_a_field_of_targets_is_paired_with_its_snapshots(snapshots, given):
     ],
 )
 def test_one_number_a_snapshot_is_paired_with_its_snapshot(snapshots, options):
-    record = read_record(snapshots, **options)
-    np.testing.assert_array_equal(np.c_[np.vstack(record.runs), np.vstack(record.given)[:, 5]], np.c_[U, FLUX[:, 0]])
+    read = read_snapshots(snapshots, **options)
+    np.testing.assert_array_equal(
+        np.c_[np.vstack(runs_of(read)), np.vstack(runs_of(read, "given"))[:, 5]], np.c_[U, FLUX[:, 0]]
+    )
 
 
 def test_a_target_in_the_snapshots_own_text_file_is_never_a_site(tmp_path):
     path = tmp_path / "both.csv"
     frame(U).merge(frame(FLUX, "flux")).to_csv(path, index=False)
     for given in (None, path):
-        record = read_record(path, given=given, given_variable="flux")
-        np.testing.assert_allclose(np.c_[record.runs[0], record.given[0]], np.c_[U, FLUX], atol=1e-12)
-        assert "The target is 'flux' in the same source." in record.notes
+        read = read_snapshots(path, given=given, given_variable="flux")
+        np.testing.assert_allclose(np.c_[runs_of(read)[0], runs_of(read, "given")[0]], np.c_[U, FLUX], atol=1e-12)
+        assert "The target is 'flux' in the same source." in read.provenance.notes
 
 
 def test_a_given_target_follows_every_choice_made_for_the_snapshots(tmp_path):
@@ -94,15 +97,16 @@ def test_a_given_target_follows_every_choice_made_for_the_snapshots(tmp_path):
 )
 def test_a_target_that_cannot_be_placed_is_refused(snapshots, options, message):
     with pytest.raises(recov.RecovError, match=message):
-        read_record(snapshots, **options)
+        read_snapshots(snapshots, **options)
 
 
 def test_events_are_values_and_a_drift_is_a_caution():
     events = U[:, 0] > 1
-    np.testing.assert_array_equal(read_record(U, given=events).given[0][:, 0], events)
+    np.testing.assert_array_equal(runs_of(read_snapshots(U, given=events), "given")[0][:, 0], events)
     assert any("The target drifts" in caution for caution in recov.inspect(U, given=TIME + FLUX[:, 0]).cautions)
 
 
+@pytest.mark.slow
 def test_a_target_tied_to_one_site_is_found_by_default():
     x = np.random.default_rng(0).normal(size=(8000, 6))
     assert best(recov.recoverability_map(x, given=x[:, 0] ** 2, observation="sites", effort=0.3)).min() > 0.95

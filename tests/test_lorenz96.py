@@ -3,7 +3,6 @@ import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
 
-from recov import fourier
 from recov.errors import BlowUpError
 from recov.systems.integration import advance, sample
 from recov.systems.lorenz96 import Lorenz96
@@ -44,7 +43,7 @@ def test_triad_equation_matches_the_grid_tendency(sites):
             expected[(p + q) % sites] += coupling * modes[p] * modes[q] / np.sqrt(sites)
     with jax.enable_x64(True):
         tendency = np.asarray(Lorenz96(sites, 8.0, 0.01).tendency(x[:, None]))[:, 0]
-    np.testing.assert_allclose(fourier.modes(tendency), expected[: sites // 2 + 1], atol=1e-11)
+    np.testing.assert_allclose(np.fft.rfft(tendency, norm="ortho"), expected[: sites // 2 + 1], atol=1e-11)
 
 
 def test_climate(lorenz_runs):
@@ -58,6 +57,14 @@ def test_members_do_not_depend_on_one_another():
     start = system.start("random", 70, 0)
     together = sample(system, start, count=3, stride=10)
     np.testing.assert_allclose(together[69], sample(system, start[:, 69:], count=3, stride=10)[0], atol=1e-12)
+
+
+@pytest.mark.parametrize(("count", "stride"), [(7, 2), (2, 23), (1, 0)])
+def test_short_calls_give_the_bits_of_one_long_call(monkeypatch, count, stride):
+    system = Lorenz96(8, 8.0, 0.01)
+    whole = sample(system, system.start("random", 3, 0), count=count, stride=stride)
+    monkeypatch.setattr("recov.systems.integration.VALUES_IN_CALL", 5 * 64)
+    np.testing.assert_array_equal(sample(system, system.start("random", 3, 0), count=count, stride=stride), whole)
 
 
 def test_blow_up_names_the_forcing_the_step_and_the_remedy():

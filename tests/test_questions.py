@@ -2,25 +2,20 @@
 
 import itertools
 
+import jax
 import numpy as np
 import pytest
 from fields import independent_modes, on_grid
+from fitting import fitted, lorenz96, prepared
 
 import recov
-from recov import estimators, fourier
-from recov.blocks import split
-from recov.fitting import fit_and_score
-from recov.observations import OBSERVATIONS
-from recov.posing import pose
-from recov.question import Question
-from recov.scores import residuals
-from recov.systems.lorenz96 import Lorenz96
-from recov.targets import TARGETS
+from recov.grid import ring
+from recov.scoring import target_and_residual
+from recov.tasks import OBSERVATIONS, TARGETS, Question, Task
 
 SITES = 12
 VARIANCES = 1 / (1 + np.minimum(np.arange(SITES), SITES - np.arange(SITES))) ** 2
 """Of each Fourier mode of a Gaussian field."""
-NETWORK = {"width": 8, "steps": 300, "batch_size": 32, "learning_rate": 8e-3, "seed": 0}
 
 
 def gaussian_field(rows, seed=0):
@@ -37,13 +32,12 @@ def best(result):
     return result.table.query("estimator == 'best'").set_index(["k", "k_cut"])["R"]
 
 
-def posed(question, field, **needs):
-    blocks = split(field[None], fitting=len(field) - 1300, validation=400, test=800)
-    if question.aim.NEEDS == "given":
-        needs["given"] = [fourier.field(blocks.scaling.mean + blocks.scaling.scale * b) ** 2 for b in blocks[:3]]
-    return pose(blocks, question, tendency=Lorenz96(question.sites, 8.0, 0.01).rates, **needs)
+def posed(question, field):
+    runs = field[None]
+    return prepared(runs, len(field) - 1300, 400, 800, question, system=lorenz96(field.shape[1]), given=runs**2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("observation", ["sites", "boxes"])
 def test_local_observations_of_a_gaussian_field(observation):
     covariance = np.array([np.roll(np.fft.ifft(VARIANCES).real, shift) for shift in range(SITES)])
@@ -62,6 +56,7 @@ def test_local_observations_of_a_gaussian_field(observation):
             assert np.std(result.predictor.estimate(states, count) - expected) < 0.02
 
 
+@pytest.mark.slow
 def test_a_planted_share_of_a_shells_energy():
     """Shell 5–6 has 0.6 of its energy's variance from the product of the two shells below, and random phases."""
     rows, rng = 60_000, np.random.default_rng(0)
@@ -83,57 +78,78 @@ def test_a_planted_share_of_a_shells_energy():
 @pytest.mark.parametrize("sites", [9, 12])
 def test_the_subgrid_term_is_the_triads_of_eq_37_with_an_unresolved_factor(sites):
     x = np.random.default_rng(1).normal(2, 3, (1, sites))
-    question = Question(sites, target="subgrid_tendency")
-    terms = question.aim.values(question, fourier.coefficients(x), Lorenz96(sites, 8.0, 0.01).rates)
+    task = Task(ring(sites), Question(target="subgrid_tendency"))
     modes, theta = np.fft.fft(x[0], norm="ortho"), 2 * np.pi * np.arange(sites) / sites
-    for k, k_cut in question.cells():
+    for k, k_cut in task.cells():
         expected = 0
         for p in range(sites):
             q = (k - p) % sites
             if max(min(p, sites - p), min(q, sites - q)) > k_cut:
                 coupling = np.exp(1j * (theta[p] - theta[q])) - np.exp(-1j * (2 * theta[p] + theta[q]))  # Eq. 38
                 expected += coupling * modes[p] * modes[q] / np.sqrt(sites)
-        [found] = terms[:, question.aim.columns(question, k, k_cut)]
+        found = task.target(task.grid.columns(x), k_cut, lorenz96(sites).built.rates)[
+            0, task.target_columns(k_cut, [k])
+        ]
         assert found.tolist() == pytest.approx([expected.real, expected.imag][: 1 + (k > 0)], abs=1e-11)
 
 
-SENSIBLE = [
-    question
-    for question in itertools.starmap(lambda *names: Question(8, *names), itertools.product(OBSERVATIONS, TARGETS))
-    if not question.aim.refusal(question)
-]
+EVERY = itertools.starmap(Question, itertools.product(OBSERVATIONS, TARGETS))
+SENSIBLE = {f"{q.observation}-{q.target}": q for q in EVERY if not q.target_type.objection(q.observation_type)}
 
 
-@pytest.mark.parametrize("question", SENSIBLE, ids=lambda question: f"{question.observation}-{question.target}")
-def test_a_cells_columns_hold_its_own_target_and_nothing_else_reaches_a_predictor(question):
-    blocks = posed(question, np.random.default_rng(0).normal(2, 3, (3000, 8)))
-    assert blocks.test.shape[1] == len(blocks.scaling.scale) == question.width
-    seen = []
+@pytest.mark.parametrize("question", SENSIBLE.values(), ids=SENSIBLE)
+def test_a_predictor_is_handed_the_observation_alone_and_a_block_holds_the_field_alone(question):
+    field = np.random.default_rng(0).normal(2, 3, (3000, 8))
+    data = posed(question, field)
+    test, task, seen = data[1].test, data[1].task, []
+    assert test.columns.shape == (800, 8)
 
-    def spy(observed, modes):
+    def spy(observed, *_):
         seen.append(observed)
-        return [np.zeros(1)] * len(modes)
+        return np.zeros(1)
 
-    for k_cut in question.cutoffs:
-        residuals(spy, question, blocks.test, k_cut, list(question.modes(k_cut)))
-        assert question.cutoff_of(seen[-1]) == k_cut
-        assert not set(np.r_[question.observed_columns(k_cut)]) & set(np.r_[question.wanted_columns(k_cut)])
-    scores = fit_and_score("linear", {}, blocks, question.cells())[1]
+    for k_cut in task.cutoffs:
+        target_and_residual(spy, test, k_cut, task.modes(k_cut))
+        count, scaling = task.observation.counts[k_cut], test.scaling.observed.at(task.level(k_cut))
+        power = np.abs(np.fft.rfft(field[-800:], norm="ortho")) ** 2 * [0.5, 1, 1, 1, 0.5]
+        expected = {
+            "fourier_truncation": lambda n: task.grid.columns(field[-800:]),
+            "sites": lambda n: field[-800:, :: 8 // n],
+            "boxes": lambda n: field[-800:].reshape(800, n, -1).mean(axis=2),
+            "shell_energy": lambda n, power=power: power,
+        }[question.observation](count)[:, :count]
+        np.testing.assert_allclose(scaling.mean[:count] + scaling.scale[:count] * seen[-1], expected, atol=1e-4)
+        assert not np.shares_memory(seen[-1], test.columns)
+    scores = fitted("linear", data)[1]
     assert np.isfinite(scores.test).all() and scores.test.min() > -0.05
 
 
+@pytest.mark.parametrize("question", SENSIBLE.values(), ids=SENSIBLE)
+def test_a_task_can_be_compiled_with_a_cutoff_for_each_row(question):
+    task, columns = Task(ring(12), question), np.random.default_rng(0).normal(size=(10, 12))
+    cutoffs = np.resize(task.cutoffs, 10)
+
+    def both(columns, k_cut):
+        needed = lorenz96(12).built.rates if task.target.NEEDS == "tendency" else columns**2
+        return task.observation(columns, k_cut), task.target(columns, k_cut, needed)
+
+    one_by_one = [both(row[None], int(k_cut)) for row, k_cut in zip(columns, cutoffs, strict=True)]
+    for found, expected in zip(jax.jit(both)(columns, cutoffs), zip(*one_by_one, strict=True), strict=True):
+        np.testing.assert_allclose(found, np.vstack(expected), atol=1e-4)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(("observation", "target"), [("sites", "fourier_mode"), ("boxes", "given")])
 def test_equivariant_shifts_with_the_field_by_a_whole_spacing(observation, target):
-    question, field = Question(SITES, observation, target), gaussian_field(3000)
-    blocks = posed(question, np.concatenate([np.roll(field, shift, axis=1) for shift in range(SITES)]))
-    model = estimators.by_name("equivariant").fit(blocks.known, [], layers=1, **NETWORK | {"steps": 20})
-    predict, observed = estimators.predictor("equivariant", model, question), blocks.test[:20, SITES + 5 : SITES + 9]
-    assert question.cutoff_of(observed) == 4
-    k = question.modes(4)[0]
-    plain, shifted = (predict(np.roll(observed, shift, axis=1), [k])[0][:, 1 - k : 3 - k] @ [1, 1j] for shift in (0, 1))
+    field = gaussian_field(3000)
+    data = posed(Question(observation, target), np.concatenate([np.roll(field, by, axis=1) for by in range(SITES)]))
+    predict = fitted("equivariant", data, width=8, layers=1, steps=20)[0].standardised
+    observed, k = data[1].test[:20].observed(4), data[1].task.modes(4)[0]
+    plain, shifted = (predict(np.roll(observed, by, axis=1), 4, [k])[:, 1 - k : 3 - k] @ [1, 1j] for by in (0, 1))
     np.testing.assert_allclose(shifted, plain * np.exp(-2j * np.pi * 3 / SITES), atol=0.03 * np.abs(plain).max())
 
 
+@pytest.mark.slow
 def test_a_given_field_and_a_given_number(tmp_path):
     x = np.random.default_rng(0).normal(size=(20_000, 8))
     flux = np.sqrt(0.7) * x * np.roll(x, 1, axis=1) + np.sqrt(0.3) * np.random.default_rng(1).normal(size=x.shape)
@@ -154,8 +170,8 @@ def test_a_given_field_and_a_given_number(tmp_path):
         ({"observation": "sites", "estimators": "triad"}, "triad does not go with sites"),
         ({"target": "shell_energy", "estimators": "equivariant"}, "carry no phase"),
         ({"target": "subgrid_tendency"}, "needs a system's equations"),
-        ({"target": "given"}, "--given"),
-        ({"target": "rest", "given": np.ones(500)}, "--given"),
+        ({"target": "given"}, "goes with given or given_variable"),
+        ({"target": "rest", "given": np.ones(500)}, "goes with given or given_variable"),
         ({"given": np.ones((499, 7))}, r"the target has shape \(499, 7\) and the snapshots \(500, 7\)"),
         ({"given": np.full((500, 7), np.nan)}, "The target of The array: it has missing values"),
         ({"observation": "boxes"}, "on 7 sites, no box size divides the ring"),

@@ -11,10 +11,11 @@ import scipy.io
 import xarray as xr
 import zarr
 from fields import autoregressive, independent_modes, on_grid
+from fitting import runs_of
 
 from recov.errors import InputError
 from recov.reading import loading
-from recov.reading.sources import read_record
+from recov.reading.sources import read_snapshots
 
 FIELD = 2 + autoregressive((300, 9), 0.95)
 TIMES, GRID = 0.1 * np.arange(300), np.linspace(0, 1, 9, endpoint=False)
@@ -105,7 +106,7 @@ SAVED = {
 @pytest.mark.parametrize("name", SAVED)
 def test_reads_the_same_snapshots(tmp_path, name):
     SAVED[name](tmp_path / name)
-    [run] = read_record(tmp_path / name).runs
+    [run] = runs_of(read_snapshots(tmp_path / name))
     np.testing.assert_array_equal(run, FIELD)
 
 
@@ -124,7 +125,7 @@ SHUFFLE = np.random.default_rng(0).permutation(300)
     ],
 )
 def test_reads_arrays_in_memory(source):
-    np.testing.assert_array_equal(read_record(source).runs[0], FIELD)
+    np.testing.assert_array_equal(runs_of(read_snapshots(source))[0], FIELD)
 
 
 def smooth(times, sites):
@@ -137,68 +138,68 @@ def smooth(times, sites):
 def test_finds_time_from_the_values(times, sites, transposed):
     field = smooth(times, sites)
     field += 1e4 * (times == 200)
-    record = read_record(field.T if transposed else field)
-    np.testing.assert_array_equal(record.runs[0], field)
-    assert f"axis {int(transposed)} is time" in " ".join(record.notes)
+    read = read_snapshots(field.T if transposed else field)
+    np.testing.assert_array_equal(runs_of(read)[0], field)
+    assert f"axis {int(transposed)} is time" in " ".join(read.provenance.notes)
 
 
 def test_independent_rows_are_snapshots_unless_a_coordinate_says_otherwise(tmp_path):
     noise = np.random.default_rng(0).normal(size=(100, 150))
-    assert read_record(noise).sites == 150
+    assert read_snapshots(noise).grid.points == 150
     np.savez(tmp_path / "with.npz", u=noise, tt=np.arange(150))
-    assert read_record(tmp_path / "with.npz").sites == 100
-    assert read_record(noise, time_axis="1").sites == 100
+    assert read_snapshots(tmp_path / "with.npz").grid.points == 100
+    assert read_snapshots(noise, time_axis="1").grid.points == 100
 
 
 @pytest.mark.parametrize("order", [(1, 2, 0), (1, 0, 2), (2, 1, 0)])
 def test_finds_the_ring_where_snapshots_are_independent(lorenz_runs, order):
     runs = lorenz_runs[:8, ::4]
-    np.testing.assert_array_equal(read_record(runs.transpose(order)).runs, runs)
-    np.testing.assert_array_equal(read_record(lorenz_runs[0].T).runs[0], lorenz_runs[0])
+    np.testing.assert_array_equal(runs_of(read_snapshots(runs.transpose(order))), runs)
+    np.testing.assert_array_equal(runs_of(read_snapshots(lorenz_runs[0].T))[0], lorenz_runs[0])
 
 
 def test_fortran_exponents(tmp_path):
     np.savetxt(tmp_path / "fort.10", FIELD)
     (tmp_path / "fort.10").write_text((tmp_path / "fort.10").read_text().replace("e", "D"))
-    np.testing.assert_allclose(read_record(tmp_path / "fort.10").runs[0], FIELD, rtol=1e-14)
+    np.testing.assert_allclose(runs_of(read_snapshots(tmp_path / "fort.10"))[0], FIELD, rtol=1e-14)
 
 
 def test_counts_are_exact_and_may_be_all_zero():
-    record = read_record(np.random.default_rng(0).poisson(0.1, (5000, 16)))
-    assert record.snapshots == 5000 and record.round_off < 1e-20
+    read = read_snapshots(np.random.default_rng(0).poisson(0.1, (5000, 16)))
+    assert read.provenance.snapshots == 5000 and read.round_off < 1e-20
 
 
 def test_a_truly_ambiguous_file_names_the_option(tmp_path):
     np.savez(tmp_path / "square.npz", u=np.random.default_rng(0).normal(size=(80, 80)), t=range(80), x=range(80))
-    with pytest.raises(InputError, match="--time-axis"):
-        read_record(tmp_path / "square.npz")
+    with pytest.raises(InputError, match="with time_axis"):
+        read_snapshots(tmp_path / "square.npz")
 
 
 @pytest.mark.parametrize("order", [(0, 1, 2), (1, 0, 2), (0, 2, 1), (2, 1, 0)])
 def test_a_member_axis_gives_separate_runs(order):
     runs = on_grid(autoregressive((200, 6 * 9, 2), 0.95).reshape(-1, 9, 2) @ [1, 1j], 16, 2).reshape(200, 6, 16)
     runs = runs.transpose(1, 0, 2)
-    np.testing.assert_array_equal(read_record(runs.transpose(order)).runs, runs)
+    np.testing.assert_array_equal(runs_of(read_snapshots(runs.transpose(order))), runs)
 
 
 def test_several_files_with_a_slice_and_a_burn_in(tmp_path):
     for name, rows in {"a": 300, "b": 200}.items():
         np.save(tmp_path / name, np.stack([FIELD[:rows], -FIELD[:rows]], axis=1))
-    first, second = read_record([tmp_path / "a.npy", tmp_path / "b.npy"], slice="::2, -1", burn_in=10).runs
+    first, second = runs_of(read_snapshots([tmp_path / "a.npy", tmp_path / "b.npy"], slice="::2, -1", burn_in=10))
     np.testing.assert_array_equal(first, -FIELD[20::2])
     np.testing.assert_array_equal(second, -FIELD[20:200:2])
 
 
 def test_ends_that_agree_only_roughly_are_both_kept():
     near = np.c_[FIELD, FIELD[:, 0] + 1e-4 * np.sin(TIMES)]
-    assert read_record(near).sites == read_record(near.astype(np.float32)).sites == 10
+    assert read_snapshots(near).grid.points == read_snapshots(near.astype(np.float32)).grid.points == 10
 
 
 def test_several_fields_need_a_choice(tmp_path):
     np.savez(tmp_path / "both.npz", u=FIELD, v=2 * FIELD)
-    with pytest.raises(InputError, match=r"'u' \(300, 9\).*'v'.*--variable"):
-        read_record(tmp_path / "both.npz")
-    assert read_record(tmp_path / "both.npz", variable="v").mean == pytest.approx(2 * FIELD.mean())
+    with pytest.raises(InputError, match=r"'u' \(300, 9\).*'v'.*with variable"):
+        read_snapshots(tmp_path / "both.npz")
+    assert read_snapshots(tmp_path / "both.npz", variable="v").provenance.mean == pytest.approx(2 * FIELD.mean())
 
 
 @pytest.mark.parametrize("value", [np.nan, np.inf, -9999, 1e20])
@@ -206,8 +207,8 @@ def test_says_where_values_are_missing(value):
     field = FIELD.copy()
     field[17, 3] = field[250, 8] = value
     with pytest.raises(InputError, match=r"2, from snapshot 17, site 3 .* to snapshot 250, site 8"):
-        read_record(field, burn_in=5)
-    assert read_record(field, slice="18:250").snapshots == 232
+        read_snapshots(field, burn_in=5)
+    assert read_snapshots(field, slice="18:250").provenance.snapshots == 232
 
 
 def test_packed_netcdf_is_unpacked_and_its_fill_value_found(tmp_path):
@@ -216,17 +217,17 @@ def test_packed_netcdf_is_unpacked_and_its_fill_value_found(tmp_path):
     packing = {"dtype": "int16", "scale_factor": 0.001, "add_offset": 2.0, "_FillValue": -7777}
     field.to_netcdf(tmp_path / "packed.nc", encoding={"u": packing})
     with pytest.raises(InputError, match="snapshot 40, site 2"):
-        read_record(tmp_path / "packed.nc")
+        read_snapshots(tmp_path / "packed.nc")
     with xr.open_dataarray(tmp_path / "packed.nc") as opened:
-        for record in (read_record(source, burn_in=41) for source in (tmp_path / "packed.nc", opened)):
-            np.testing.assert_allclose(record.runs[0], FIELD[41:], atol=0.00051)
-            assert record.round_off == pytest.approx(2e-6 / 12)
+        for read in (read_snapshots(source, burn_in=41) for source in (tmp_path / "packed.nc", opened)):
+            np.testing.assert_allclose(runs_of(read)[0], FIELD[41:], atol=0.00051)
+            assert read.round_off == pytest.approx(2e-6 / 12)
 
 
 def test_chunks_that_were_never_written_are_not_read_as_zeros(tmp_path):
     zarr.create_array(tmp_path / "half.zarr", shape=(400, 9), chunks=(100, 9), dtype="f8")[:300] = FIELD
     with pytest.raises(InputError, match="from snapshot 300, site 0"):
-        read_record(tmp_path / "half.zarr")
+        read_snapshots(tmp_path / "half.zarr")
 
 
 class Trap:
@@ -260,7 +261,7 @@ class Trap:
         ("unnamed.csv", lambda path: frame().rename(columns={"x1": ""}).to_csv(path), "column 2 has no name"),
         ("wide.csv", lambda path: frame().to_csv(path, encoding="utf-16"), "UTF-8"),
         ("series.npy", lambda path: np.save(path, TIMES), r"shape is \(300,\)"),
-        ("volume.npy", lambda path: np.save(path, np.ones((9, 5, 5, 5))), "--slice"),
+        ("volume.npy", lambda path: np.save(path, np.ones((9, 5, 5, 5))), "with slice"),
         ("three.npy", lambda path: np.save(path, FIELD[:, :3]), "3 sites"),
         ("huge.npy", lambda path: np.lib.format.open_memmap(path, "w+", "i1", (5000, 5000)), "limits are 4 to 4,096"),
         ("parameter.npy", lambda path: np.save(path, np.c_[FIELD, np.full(300, 8)]), "last site is always 8"),
@@ -271,20 +272,24 @@ class Trap:
 def test_a_refusal_names_the_file_and_the_cause(tmp_path, name, write, message):
     write(tmp_path / name)
     with pytest.raises(InputError, match=f"{name}: .*{message}"):
-        read_record(tmp_path / name)
+        read_snapshots(tmp_path / name)
 
 
 def test_a_blow_up_is_refused():
     with pytest.raises(InputError, match="first at snapshot 298"):
-        read_record(FIELD * np.r_[np.ones(298), 1e4, 1e9][:, None])
+        read_snapshots(FIELD * np.r_[np.ones(298), 1e4, 1e9][:, None])
 
 
 def test_a_large_record_is_checked_whole_and_thinned(monkeypatch):
     monkeypatch.setattr(loading, "VALUES_AT_ONCE", 500)
     monkeypatch.setattr(loading, "MOST_VALUES_KEPT", 1000)
-    record = read_record(FIELD)
-    np.testing.assert_array_equal(record.runs[0], FIELD[::3])
-    assert (record.snapshots, record.mean, record.std) == (300, pytest.approx(FIELD.mean()), pytest.approx(FIELD.std()))
+    read = read_snapshots(FIELD)
+    np.testing.assert_array_equal(runs_of(read)[0], FIELD[::3])
+    assert (read.provenance.snapshots, read.provenance.mean, read.provenance.std) == (
+        300,
+        pytest.approx(FIELD.mean()),
+        pytest.approx(FIELD.std()),
+    )
 
 
 @pytest.mark.parametrize(
@@ -302,4 +307,4 @@ def test_a_large_record_is_checked_whole_and_thinned(monkeypatch):
 def test_the_round_off_level_lies_just_above_the_noise_floor(stored):
     field = stored(on_grid(independent_modes(500, 128), 128, decades=40))
     floor = np.abs(np.fft.rfft(field.astype(float), norm="ortho")[:, 40:]) ** 2
-    assert 1.3 < read_record(field).round_off / floor.mean() < 200
+    assert 1.3 < read_snapshots(field).round_off / floor.mean() < 200

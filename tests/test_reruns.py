@@ -5,7 +5,9 @@ import subprocess
 import time
 
 import pytest
-from studies import TINY, Study, copy_project
+from studies import ROOT, TINY, Study, copy_project
+
+pytestmark = pytest.mark.slow
 
 TABLES = {"map_tables": 1}
 EVERYTHING = {"simulate": 1, "blocks": 1, "linear": 1, "mlp": 1} | TABLES
@@ -71,8 +73,8 @@ def test_editing_source(study, tmp_path):
         path.write_text(path.read_text().replace(old, new))
 
     edit("estimators/mlp.py", "The paper's estimator", "Reworded")
-    edit("estimators/training.py", "\n\n\ndef train(", "\n\n\n# A comment.\ndef train(")
-    edit("figures/maps.py", "viridis", "magma")
+    edit("estimators/training.py", "\n\n\ndef train[", "\n\n\n# A comment.\ndef train[")
+    edit("outputs/map_figures.py", "viridis", "magma")
     edit("estimators/triad.py", "PENALTIES = ", "PENALTIES = 2 * ")
     assert study.run() == {}
 
@@ -83,14 +85,77 @@ def test_editing_source(study, tmp_path):
     assert study.run() == {"mlp": 1} | TABLES
     assert "checkpoint" not in study.output.replace("checkpoint_seconds", "")
 
-    edit("blocks.py", "VALUES_AT_ONCE = ", "VALUES_AT_ONCE = 2 * ")
+    edit("sampling/blocks.py", "VALUES_AT_ONCE = ", "VALUES_AT_ONCE = 2 * ")
     assert study.run() == {"blocks": 1, "linear": 1, "mlp": 1} | TABLES
+
+
+CONSTANT = '''
+from dataclasses import dataclass
+
+import numpy as np
+
+from recov.estimators.base import Cost, Estimator, Model
+from recov.options import setting
+
+
+class ConstantModel(Model):
+    ESTIMATOR = "constant"
+    value: np.ndarray
+
+    def __call__(self, observed, k_cut, modes):
+        return self.value + np.zeros((len(observed), len(self.task.target_columns(k_cut, modes))))
+
+
+@dataclass(frozen=True)
+class Constant(Estimator):
+    """Predicts one value."""
+
+    MODEL = ConstantModel
+    value: float = setting(1.0, "In standard deviations.")
+
+    def fit(self, data, cells, *, seed, monitor):
+        return ConstantModel(data.task, np.array(self.value))
+
+    def cost(self, task, sizes):
+        return Cost(1e6)
+'''
+
+
+def test_a_new_estimator_is_one_file_and_one_registration(study, tmp_path):
+    study.project = copy_project(tmp_path)
+    (tmp_path / "src/recov/estimators/constant.py").write_text(CONSTANT)
+    registry = tmp_path / "src/recov/estimators/__init__.py"
+    registry.write_text(registry.read_text().replace("ESTIMATORS = {", 'ESTIMATORS = {"constant": "Constant",'))
+    assert study.run({"estimators": ["constant"], "constant": {"value": 2}}) == {"fit": 1} | TABLES
+    assert study.table("maps")["R"].to_numpy() == pytest.approx(-4, abs=0.4)
+
+
+def test_the_workflow_serves_as_a_module_with_its_guarantees(finished, tmp_path):
+    (tmp_path / "Snakefile").write_text(
+        f"""
+module recov:
+    snakefile: {str(ROOT / "Snakefile")!r}
+    config: config
+    prefix: "inner"
+
+use rule * from recov as recov_*
+
+onstart:
+    print("The outer handler ran.")
+"""
+    )
+    outer = Study(tmp_path, TINY, "inner/results/maps.csv", project=tmp_path)
+    outer.results = tmp_path / "inner/results"
+    assert outer.run() == {f"recov_{rule}": 1 for rule in EVERYTHING} and "The outer handler ran." in outer.output
+    assert outer.maps() == finished.maps() and outer.run() == {}
+    assert outer.run({"estimators": ["linear"]}) == {"recov_map_tables": 1}
+    assert (outer.results / "store/outdated/maps.csv").read_text() == finished.maps() != outer.maps()
 
 
 def test_editing_the_config_while_jobs_wait_changes_nothing_and_a_second_run_is_refused(finished, tmp_path):
     study = Study(tmp_path, TINY)
     with subprocess.Popen(study.command(), stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as running:
-        while not study.folders("mlp") and running.poll() is None:
+        while not study.folders("simulate") and running.poll() is None:
             time.sleep(0.02)
         second = study.attempt({"mlp": {"width": 9}})
     assert running.returncode == 0 and study.maps() == finished.maps()

@@ -5,7 +5,7 @@ from scipy.spatial.distance import pdist
 from scipy.stats import binom
 
 import recov
-from recov.diagnostics.rff import backends, probes, ridge, statistics
+from recov.diagnostics.rff import probes, ridge
 
 
 def dense_check(observed, residual, *, counts, scale, penalties, folds, draws, block_rows, seed):
@@ -35,13 +35,13 @@ def dense_check(observed, residual, *, counts, scale, penalties, folds, draws, b
 
 
 @pytest.mark.parametrize(
-    ("backend", "block_rows", "cache"), [(backends.NUMPY, 1, 2**30), (backends.NUMPY, 7, 0), (backends.JAX, 7, 40_000)]
+    ("backend", "block_rows", "cache"), [(probes.NUMPY, 1, 2**30), (probes.NUMPY, 7, 0), (probes.JAX, 7, 40_000)]
 )
 def test_equals_a_dense_version(monkeypatch, backend, block_rows, cache):
     monkeypatch.setattr(probes, "WIDEST_TILE", 20)
-    monkeypatch.setattr(backends, "SMALLEST_HALVED", 6)
+    monkeypatch.setattr(probes, "SMALLEST_HALVED", 6)
     monkeypatch.setattr(ridge, "CACHE_BYTES", cache)
-    for module in (ridge, statistics):
+    for module in (ridge, probes):
         monkeypatch.setattr(module, "ROWS_AT_ONCE", 70)
     rng = np.random.default_rng(0)
     observed = rng.normal(3, [1, 10, 0.1], size=(503, 3))
@@ -74,6 +74,7 @@ def false_alarms(trials, rows, persistence, block_rows):
 
 
 @pytest.mark.parametrize(("rows", "persistence", "block_rows"), [(600, 0, 1), (6000, 0.8, "auto")])
+@pytest.mark.slow
 def test_false_alarms_come_at_the_stated_rate(rows, persistence, block_rows):
     low, high = binom.interval(0.99, 400, 0.05)
     assert low <= false_alarms(400, rows, persistence, block_rows) <= high

@@ -3,14 +3,14 @@ import numpy as np
 import pytest
 from jax.test_util import check_grads
 
-from recov import fourier
-from recov.estimators import gated, ring
+from recov.estimators import ring, training
+from recov.grid import Grid
 
 
 @pytest.mark.parametrize("sites", [258, 259])
 def test_the_fft_is_the_orthonormal_basis(sites):
     columns = np.random.default_rng(0).normal(size=(sites, 3)).astype(np.float32)
-    basis = fourier.orthonormal_basis(sites)
+    basis = Grid((sites,)).basis()
     np.testing.assert_allclose(ring.on_grid(columns), basis @ columns, atol=1e-5)
     np.testing.assert_allclose(ring.as_columns(columns), basis.T @ columns, atol=1e-5)
 
@@ -26,4 +26,4 @@ def test_convolution_and_the_written_gradients(sites, spacing):
 
     with jax.enable_x64(True):
         np.testing.assert_allclose(layer(h, local, mix), np.einsum("cd,csb->dsb", mix, np.concatenate(features)))
-        check_grads(lambda *given: gated.gate(layer(*map(jax.numpy.asarray, given)), 0), (h, local, mix), 1, ["rev"])
+        check_grads(lambda *given: training.gate(layer(*map(jax.numpy.asarray, given)), 0), (h, local, mix), 1, ["rev"])

@@ -5,9 +5,8 @@ import yaml
 from studies import ROOT
 
 from recov.errors import InputError
-from recov.settings.reading import resolve
 from recov.settings.reference import default_config
-from recov.settings.study import Settings
+from recov.settings.study import Settings, resolve
 
 
 def test_the_default_config_is_the_models():

@@ -12,6 +12,8 @@ import pandas as pd
 import pytest
 from studies import ROOT, SMOKE, Study
 
+pytestmark = pytest.mark.slow
+
 SITE = """
 slurm-init-seconds-before-status-checks: 2
 seconds-between-status-checks: 1
@@ -50,7 +52,7 @@ def test_scores_agree_with_a_local_run_and_only_the_right_jobs_ask_for_a_gpu(tmp
         ]
         environment = os.environ | {"PYTHONPATH": str(tmp_path)}
         with subprocess.Popen(command, cwd=ROOT, env=environment, stdout=log, stderr=log) as running:
-            while not cluster.folders("mlp") and running.poll() is None:
+            while not cluster.folders("simulate") and running.poll() is None:
                 time.sleep(0.1)
             cluster.command({"seed": 99, "mlp": {"width": 3, "typo": 1}})  # edits the config while jobs wait
             local.run()

@@ -5,31 +5,47 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from fitting import lorenz96
 
 import recov
 from recov.errors import StoreError
-from recov.question import Question
-from recov.storage import archives, blocks, outcomes, surveys
+from recov.pipeline.simulation import into_memory, into_store
+from recov.runtime.progress import UNWATCHED
+from recov.scoring import score
+from recov.storage import archives, predictors, trajectories
 from recov.storage.checkpoints import Checkpoints
-from recov.storage.simulation import simulate
+from recov.storage.intermediates import load_blocks, load_fit, load_summary
 from recov.storage.trajectories import Trajectory
+from recov.systems import Ensemble
 from recov.systems.integration import advance, sample
 from recov.systems.lorenz96 import Lorenz96
+from recov.tasks import Question
 
 STORED = Path(__file__).with_name("stored") / "v1"
 SYSTEM = Lorenz96(8, 8.0, 0.01)
 START = SYSTEM.start("random", 2, 0)
 EXPECTED = sample(SYSTEM, advance(SYSTEM, START, 20), count=17, stride=3)
+ENSEMBLE = Ensemble(lorenz96(8), "random", members=2, length=17, stride=3, burn_in=20, seed=0)
 
 
 @pytest.fixture
 def store(tmp_path):
-    simulate(tmp_path / "x.zarr", SYSTEM, START, burn_in=20, stride=3, length=17, attributes={})
+    into_store(ENSEMBLE, tmp_path / "x.zarr", UNWATCHED)
     return tmp_path / "x.zarr"
 
 
 def test_a_streamed_simulation_equals_one_in_memory(store):
     np.testing.assert_array_equal(Trajectory(store)[:], EXPECTED)
+    np.testing.assert_array_equal(into_memory(ENSEMBLE, UNWATCHED)["x"], EXPECTED.reshape(-1, 8))
+
+
+@pytest.mark.parametrize("window", [3, 17, 20, 34])
+def test_a_large_trajectory_is_read_a_window_at_a_time(store, monkeypatch, window):
+    monkeypatch.setattr(trajectories, "MOST_VALUES_HELD", 0)
+    monkeypatch.setattr(trajectories, "VALUES_IN_WINDOW", 8 * window)
+    rows = trajectories.TrajectoryRows(Trajectory(store))
+    for part in (np.s_[:], np.s_[15:19], np.s_[1:33:7], np.s_[33:], np.s_[2:3]):
+        np.testing.assert_array_equal(rows[part], EXPECTED.reshape(-1, 8)[part])
 
 
 @pytest.mark.parametrize(
@@ -45,7 +61,7 @@ def test_a_damaged_chunk_is_never_read(store, damage):
 def test_a_checkpoint_without_its_store_starts_again(tmp_path):
     for _ in range(2):
         monitor = Checkpoints(tmp_path, label="test", seconds=0)
-        simulate(tmp_path / "x.zarr", SYSTEM, START, burn_in=20, stride=3, length=17, attributes={}, monitor=monitor)
+        into_store(ENSEMBLE, tmp_path / "x.zarr", monitor)
         np.testing.assert_array_equal(Trajectory(tmp_path / "x.zarr")[:], EXPECTED)
         shutil.rmtree(tmp_path / "x.zarr")
 
@@ -72,9 +88,9 @@ def test_version_1_predictors_predict_as_they_did(name):
 
 
 def test_version_1_surveys_blocks_and_scores_open():
-    survey, data = surveys.load(STORED), blocks.load(STORED / blocks.NAME)
-    assert (survey.snapshots, len(survey.cells()), data.test.shape) == (200, 10, (40, 8))
-    np.testing.assert_allclose(outcomes.load(STORED / outcomes.NAME).test, np.load(STORED / "expected.npz")["R"])
+    summary, blocks = load_summary(STORED / "survey.npz"), load_blocks(STORED / "blocks.npz")
+    assert (summary.snapshots, len(summary.cells), blocks.test.columns.shape) == (200, 10, (40, 8))
+    np.testing.assert_allclose(load_fit(STORED / "scores.npz").outcome.test, np.load(STORED / "expected.npz")["R"])
 
 
 @pytest.mark.parametrize("name", ["boxes-rest", "shell_energy-shell_energy", "fourier_truncation-given", "rewind"])
@@ -85,6 +101,47 @@ def test_version_2_predictors_predict_as_they_did(name):
     assert np.median(np.abs(difference)) < 1e-3 * expected[name].std()  # a sampler's last bits can tip a decision
 
 
-def test_version_2_blocks_and_surveys_keep_their_question():
-    survey, data = surveys.load(STORED.with_name("v2")), blocks.load(STORED.with_name("v2") / blocks.NAME)
-    assert survey.question == data.question == Question(8, "boxes", "rest") and data.test.shape == (40, 38)
+def test_version_2_blocks_give_the_observations_and_targets_that_they_stored():
+    summary, blocks = (
+        load_summary(STORED.with_name("v2") / "survey.npz"),
+        load_blocks(STORED.with_name("v2") / "blocks.npz"),
+    )
+    assert summary.task == blocks.task and blocks.task.question == Question("boxes", "rest")
+    stored = np.load(STORED.with_name("v2") / "blocks.npz")["test"]
+    np.testing.assert_allclose(blocks.test.observed(4), stored[:, 10:14], atol=1e-5)
+    np.testing.assert_allclose(blocks.test.target(4), stored[:, 30:], atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "path", sorted(STORED.parent.glob("v[23]/every-*.npz")), ids=lambda path: f"{path.parent.name}-{path.stem}"
+)
+def test_each_estimator_predicts_as_it_did_for_each_question_and_after_saving_again(path, tmp_path):
+    expected, predictor = np.load(path.with_name("expected-every.npz")), recov.load_predictor(path)
+    predictors.save(tmp_path / "predictor.npz", predictor)
+    for one in (predictor, recov.load_predictor(tmp_path)):
+        found = np.hstack([one.estimate(expected["states"], k_cut) for k_cut in one.cutoffs])
+        np.testing.assert_allclose(found, expected[path.stem], atol=1e-4 * np.abs(expected[path.stem]).max())
+
+
+def test_version_3_blocks_summaries_and_scores_open():
+    folder = STORED.with_name("v3")
+    summary, blocks, fit = (
+        load_summary(folder / "summary.npz"),
+        load_blocks(folder / "blocks.npz"),
+        load_fit(folder / "scores.npz"),
+    )
+    assert summary.task == blocks.task and blocks.split.test.shape == (len(blocks.test), 2)
+    again = score(recov.load_predictor(folder).standardised, blocks, summary.cells)
+    np.testing.assert_allclose(again.test, fit.outcome.test, atol=1e-5)
+
+
+def test_a_file_that_holds_no_predictor_says_so(tmp_path):
+    predictors.save(tmp_path / "failed.npz", None)
+    for path, message in {
+        tmp_path / "failed.npz": "holds no predictor",
+        tmp_path: "There is no predictor",
+        STORED / "blocks.npz": "not a predictor",
+        STORED.with_name("v3") / "blocks.npz": "not a predictor",
+    }.items():
+        with pytest.raises(StoreError, match=message):
+            recov.load_predictor(path)

@@ -7,15 +7,15 @@ from numpy.polynomial.polynomial import polyfit, polyval
 from scipy.integrate import solve_ivp
 
 import recov
-from recov import systems
 from recov.diagnostics.lyapunov import kaplan_yorke, spectrum
+from recov.outputs.quartic import WILKS
+from recov.systems import system_type
 from recov.systems.integration import advance, sample
 from recov.systems.lorenz96 import Lorenz96
-from recov.tables.quartic import WILKS
 
 
 def kuramoto_sivashinsky(sites=31, time_step=0.25):
-    return systems.build("kuramoto_sivashinsky", sites=sites, time_step=time_step, length=22.0)
+    return system_type("kuramoto_sivashinsky")(sites=sites, time_step=time_step, length=22.0)
 
 
 def ring(x, forcing):
@@ -39,12 +39,14 @@ def test_kuramoto_sivashinsky_agrees_with_scipy_to_fourth_order(sites):
     assert errors[0] < 2e-3 and errors[1] > 10 * errors[2]
 
 
+@pytest.mark.slow
 def test_kuramoto_sivashinskys_leading_exponent_and_dimension():
     system = kuramoto_sivashinsky()
     exponents = spectrum(system, advance(system, system.start("random", 1, 0), 2000), steps=100_000)
     assert 0.04 < exponents[0] < 0.055 and 4 < kaplan_yorke(exponents) < 4.5  # 5.2 with a free mean
 
 
+@pytest.mark.slow
 def test_kuramoto_sivashinsky_is_slaved_past_its_dimension():
     result = recov.recoverability_map(
         system="kuramoto_sivashinsky", simulation={"snapshots": 32_000}, estimators="equivariant", effort=0.4
@@ -56,7 +58,7 @@ def test_kuramoto_sivashinsky_is_slaved_past_its_dimension():
 
 def test_two_scale_follows_its_equations():
     K, J, F, h, b, c = 5, 4, 20.0, 0.7, 9.0, 11.0
-    system = systems.build("two_scale", sites=K, time_step=5e-4, forcing=F, J=J, h=h, b=b, c=c)
+    system = system_type("two_scale")(sites=K, time_step=5e-4, forcing=F, J=J, h=h, b=b, c=c)
 
     def tendency(_, state):
         X, Y = state[:K], state[K:]
@@ -74,11 +76,12 @@ def test_two_scale_follows_its_equations():
 
 
 def test_a_users_function_is_stepped_as_the_built_in_system_is():
-    own = systems.build("custom", sites=9, time_step=0.01, function=ring, parameters={"forcing": 8})
+    own = system_type("custom")(sites=9, time_step=0.01, function=ring, parameters={"forcing": 8})
     start = own.start("random", 3, 0)
     np.testing.assert_allclose(advance(own, start, 100), advance(Lorenz96(9, 8.0, 0.01), start, 100), atol=1e-10)
 
 
+@pytest.mark.slow
 def test_a_users_function_serves_the_subgrid_target_as_the_built_in_system_does():
     shared = {"simulation": {"sites": 8, "snapshots": 12_800}, "target": "subgrid_tendency", "estimators": "linear"}
     own, built_in = (
@@ -95,7 +98,7 @@ def test_a_users_function_serves_the_subgrid_target_as_the_built_in_system_does(
         ({"system": lambda x: x[1:]}, r"must return 40 real values, not \(39,\)"),
         ({"system": ring}, "missing 1 required positional argument: 'forcing'"),
         ({"system": lambda x: x**2}, "blew up"),
-        ({"system": "absent.py:ring"}, "FileNotFoundError"),
+        ({"system": "absent.py:ring"}, "system: there is no"),
         ({"system": "lorenz"}, "system: should be lorenz96, two_scale"),
         ({"system": "two_scale", "target": "subgrid_tendency"}, "hidden variables"),
         ({"system": "lorenz96", "target": "given"}, "no target of its own"),
@@ -110,9 +113,10 @@ def test_a_bad_system_is_named(options, message):
         recov.recoverability_map(**options)
 
 
+@pytest.mark.slow
 def test_wilkss_quartic_is_recovered_from_the_term_as_a_forward_difference_shows_it():
     """The difference over 0.005 adds its own error to the coupling term, and tilts the fit."""
-    system = systems.build("two_scale", sites=8, time_step=0.005, forcing=20.0, J=32, h=1.0, b=10.0, c=10.0)
+    system = system_type("two_scale")(sites=8, time_step=0.005, forcing=20.0, J=32, h=1.0, b=10.0, c=10.0)
     states = sample(system, advance(system, system.start("random", 64, 0), 2000), count=200, stride=50).reshape(-1, 264)
     x, later = states[:, :8], advance(system, states.T, 1).T[:, :8]
     differenced = Lorenz96(8, 20.0, 0.005).rates(x) - (later - x) / 0.005
@@ -121,6 +125,7 @@ def test_wilkss_quartic_is_recovered_from_the_term_as_a_forward_difference_shows
     assert misfit[0] < 0.02 and misfit[1] < 0.17
 
 
+@pytest.mark.slow
 def test_a_short_run_on_a_long_ring_has_the_dimension_per_site_of_a_short_ring():
     system = Lorenz96(120, 8.0, 0.01)
     exponents = spectrum(system, advance(system, system.start("random", 1, 0), 2000), steps=1500)

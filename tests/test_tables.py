@@ -1,16 +1,21 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from fields import autoregressive
+from fitting import prepared
 
-from recov.bootstrap import Bootstrap
-from recov.question import Question
-from recov.scores import Failure, Scores, score
-from recov.tables import Dataset
-from recov.tables.maps import map_tables
-from recov.tables.residuals import challenger
-from recov.tables.scored import Scored
+from recov.grid import ring
+from recov.outputs.context import About, Context
+from recov.outputs.map_tables import map_tables
+from recov.outputs.refits import challenger
+from recov.sampling.blocks import Blocks
+from recov.scoring import Bootstrap, Failure, Fit, Scores, score
+from recov.tasks import Task
 
-DATASET, CELLS, BOOTSTRAP = Dataset("toy", 8.0), Question(6).cells(), Bootstrap(400, 0)
+CELLS, BOOTSTRAP = Task(ring(6)).cells(), Bootstrap(400, 0)
+CONTEXT = Context([About("toy", 8.0, "toy")], BOOTSTRAP, [0.05], 0.01, 50)
+SUMMARY = prepared(np.random.default_rng(0).normal(size=(1, 1000, 6)), 500, 200, 200)[0]
 
 
 def scores_of(test, validation=None, cells=CELLS):
@@ -19,7 +24,7 @@ def scores_of(test, validation=None, cells=CELLS):
 
 
 def tables_of(*outcomes):
-    return map_tables([Scored(DATASET, Question(6), CELLS, outcomes)], BOOTSTRAP, [0.05])
+    return map_tables(CONTEXT, [SUMMARY], [Fit("toy", *outcome, {}) for outcome in outcomes]).tables
 
 
 def test_summaries_of_a_small_map():
@@ -45,15 +50,16 @@ def test_best_is_chosen_on_validation_and_never_on_test():
 def test_a_failed_fit_has_a_note_and_no_number():
     maps = tables_of(("mlp", Failure(np.array([(3, 2)]), "failed: why")))["maps"]
     assert maps[["R", "R_low", "R_high"]].isna().all(axis=None)
-    assert list(maps["note"]) == ["failed: why"]
+    assert list(maps["note"]) == ["failed: why", *["no estimator that was run covers this cell"] * 5]
 
 
 def test_intervals_cover_a_known_skill_on_correlated_rows():
-    covered = 0
+    covered, blocks = 0, prepared(np.random.default_rng(0).normal(size=(1, 1000, 2)), 500, 200, 200)[1]
+    split = blocks.split._replace(autocorrelation_time=9)
     for seed in range(200):
         seen, noise = autoregressive((8000, 2), 0.8, seed).T
-        block = np.c_[seen, (seen + noise) / 2].astype(np.float32)
-        found = score(lambda observed, _: [observed / 2], Question(2), [(1, 0)], block, block, memory=9)
+        block = replace(blocks.test, columns=np.c_[seen, (seen + noise) / 2].astype(np.float32))
+        found = score(lambda observed, *_: observed / 2, Blocks(split, block, block, block), [(1, 0)])
         low, high = BOOTSTRAP.interval(found.error, found.spread)[:, 0]
         covered += low < 0.5 < high
     assert 180 <= covered <= 198
@@ -62,6 +68,8 @@ def test_intervals_cover_a_known_skill_on_correlated_rows():
 def test_challenger_share_is_paired():
     held = scores_of([0.5] * 6)._replace(error=np.random.default_rng(0).uniform(0.1, 0.9, (6, 10)))
     rival = Scores(held.cells[4:], held.validation[4:], held.error[4:] * [[0.995], [0.3]], held.spread[4:])
-    table = challenger([(DATASET, "mlp", held, "equivariant", rival)], BOOTSTRAP, 0.01)
+    table = challenger(
+        CONTEXT, [Fit("toy", "mlp", held, {}), Fit("toy", "equivariant", rival, {"steps": 1})], []
+    ).tables["challenger"]
     np.testing.assert_allclose(table[["residual_explained", "low", "high"]], [[0.005] * 3, [0.7] * 3])
     assert list(table["structure_remains"]) == [False, True]

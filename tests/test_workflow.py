@@ -1,11 +1,17 @@
 import os
 import re
+import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
 import xarray
 import yaml
 from studies import ROOT, SMOKE, TINY, Study
+
+import recov
+
+pytestmark = pytest.mark.slow
 
 COLUMNS = {
     "maps": "observation target estimator k k_cut R R_low R_high",
@@ -34,8 +40,8 @@ def smoke(tmp_path_factory):
 
 def test_the_smoke_study_runs_every_rule(smoke):
     source = "".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk"))
-    rules = set(re.findall(r"^(?:use rule \w+ as|rule) (\w+)", source, re.MULTILINE))
-    of_other_studies = {"read_data", "dense", "data_figures", "quartic"}
+    rules = set(re.findall(r"^rule (\w+)", source, re.MULTILINE))
+    of_other_studies = {"read_data", "dense", "fit", "data_figures", "quartic"}
     assert rules - set(smoke.jobs) == of_other_studies | {"unused", "clear_unused"}
     assert "estimated lower bound" in smoke.first_output and str(smoke.results / "figures") in smoke.first_output
     assert smoke.run() == {}
@@ -76,28 +82,43 @@ def test_the_report_is_self_contained(smoke):
     page = (smoke.results / "report.html").read_text(encoding="utf-8")
     assert not re.search(r'(src|href)="(?!data:|#)', page)
     assert page.count("<img") == len(list(smoke.results.glob("figures/*.png"))) - 1  # robustness is apart
-    assert page.index("Findings") < page.index("<img") < page.index("<table") < page.index("jaxlib")
-    assert f"{smoke.table('summary').set_index('estimator').loc['best', 'M']:.3f} against 0.137" in page
+    assert page.index("<img") < page.index("Findings") < page.index("<table") < page.index("jaxlib")
+    assert f"{smoke.table('summary').set_index('estimator').loc['best', 'M']:.3f} (0.137)" in page
     assert not re.search(r"\b(converged|nan)\b", re.sub(r'"data:[^"]*"', "", page))
     assert yaml.safe_load((smoke.results / "settings.yaml").read_text())["mlp"]["steps"] == SMOKE["mlp"]["steps"]
 
 
 def test_each_result_records_how_it_was_made(smoke):
     [record] = smoke.records("mlp")
-    assert (record["device"], record["threads"], record["settings"]["options"]["seed"]) == ("cpu", 1, 0)
+    assert (record["device"], record["threads"], record["settings"]["fit"]["seed"]) == ("cpu", 1, 0)
     assert record["versions"]["numpy"] == np.__version__
 
 
-def test_the_paper_config_plans_840_mlp_jobs(tmp_path):
-    paper = Study(tmp_path, yaml.safe_load((ROOT / "config/paper.yaml").read_text()), "all")
-    paper.run({}, "--dry-run", "--quiet", "rules")
-    assert re.search(r"^mlp +840$", paper.output, re.MULTILINE)
+def test_the_studys_only_predictor_is_found_and_has_the_skill_of_best(smoke, lorenz_runs):
+    states = lorenz_runs[0]
+    completed = recov.load_predictor(smoke.results).complete(states, 15)
+    truth, guess = np.fft.rfft(states)[:, 16:], np.fft.rfft(completed)[:, 16:]
+    best = smoke.table("maps").query("estimator == 'best' and k_cut == 15")["R"]
+    np.testing.assert_allclose(1 - np.mean(np.abs(truth - guess) ** 2, axis=0) / truth.var(axis=0), best, atol=0.07)
+
+
+def test_snakemakes_own_report_has_every_figure(smoke):
+    smoke.run({}, "--report", "report.zip")
+    names = {Path(name).name for name in zipfile.ZipFile(smoke.directory / "report.zip").namelist()}
+    assert names >= {path.name for path in smoke.results.glob("figures/*.png")} | {"maps.csv"}
+
+
+def test_a_deleted_figure_is_drawn_again_and_only_what_uses_it_is_remade(smoke):
+    (smoke.results / "figures/challenger.png").unlink()
+    assert (
+        smoke.run() == {"challenger": 1, "report": 1, "all": 1} and (smoke.results / "figures/challenger.png").exists()
+    )
 
 
 def test_a_study_whose_only_fit_diverges_reports_that(tmp_path):
     study = Study(tmp_path, SMOKE, "all")
     study.run({"estimators": ["mlp"], "mlp": {"learning_rate": 1e9}, "diagnostics": {"saturation": []}})
-    assert study.table("maps")["R"].isna().all()
+    assert study.table("maps")["R"].isna().all() and not (study.results / "figures/figure4_onset.png").exists()
     assert "diverged" in study.output and "diverged" in (study.results / "report.html").read_text(encoding="utf-8")
 
 

@@ -10,8 +10,7 @@ import pandas as pd
 
 from recov.errors import InputError
 from recov.options import option
-from recov.outputs.context import Context, Outputs, best_rows
-from recov.outputs.folder import write_outputs
+from recov.outputs.context import Context, Outputs, best_rows, write_outputs
 from recov.reading.sources import by_source, label_for, read_snapshots
 from recov.report.captions import FIGURES, TABLES
 from recov.runtime import devices
@@ -19,7 +18,7 @@ from recov.runtime.progress_bar import progress_bar
 from recov.sampling.preparation import prepare
 from recov.sampling.summary import DataSummary
 from recov.settings.data import Reading
-from recov.settings.validation import validated
+from recov.settings.fields import validated
 from recov.storage import owned
 from recov.tasks import Question
 
@@ -81,8 +80,8 @@ class MapResult:
 
     def save(self, directory: str | os.PathLike) -> None:
         """Write what `recov map` does. No file that recov did not write is replaced."""
+        from recov.outputs.curves import onset_curves
         from recov.outputs.map_figures import maps_with_energy
-        from recov.outputs.onset import onset_curves
         from recov.report.page import write_report
         from recov.storage import predictors
 

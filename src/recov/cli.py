@@ -128,7 +128,7 @@ def inspect(
 ) -> None:
     """Say how the files are read and how much they hold. Trains nothing."""
     from recov import api
-    from recov.outputs.reading import in_words
+    from recov.outputs.map_tables import in_words
 
     summary = api.inspect(
         files,

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,8 +23,7 @@ from recov.sampling.preparation import prepare
 from recov.sampling.split import Sizes
 from recov.sampling.summary import DataSummary
 from recov.scoring import Scores
-from recov.systems import SystemSpec
-from recov.systems.ensemble import Ensemble
+from recov.systems import Ensemble, SystemSpec
 from recov.tasks import Question
 
 SITES = 40
@@ -73,7 +72,7 @@ def _workloads(summary: DataSummary, blocks: Blocks, size: float) -> dict[str, C
     }
 
 
-def _simulated(size: float) -> tuple[DataSummary, Blocks | None]:
+def _simulated(size: float) -> Any:
     with devices.claimed("cpu"):
         from recov.pipeline.simulation import into_memory
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from recov.errors import InputError
 from recov.estimators.base import Model
 from recov.grid import Array, ring
-from recov.sampling.scaling import Scaling
+from recov.sampling.blocks import Scaling
 from recov.tasks import Task
 
 

@@ -105,7 +105,8 @@ def score(predict: Predict, blocks: Blocks, cells: Sequence[Cell], monitor: Moni
         by_stretch = (np.add.reduceat(np.square(values, out=values), starts) for values in (residual, target))
         return [block.task.sum_by_cell(values, k_cut, modes).T for values in by_stretch]
 
-    found, cutoffs = {}, modes_by_cutoff(cells)
+    found: dict[Cell, tuple] = {}
+    cutoffs = modes_by_cutoff(cells)
     for done, (k_cut, modes) in enumerate(cutoffs.items(), 1):
         missed, spread = sums(blocks.validation, 1, k_cut, modes)
         rows = zip((1 - missed / spread)[:, 0], *sums(blocks.test, stretches, k_cut, modes), strict=True)

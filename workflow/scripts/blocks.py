@@ -5,7 +5,7 @@ from recov.sampling.preparation import prepare
 from recov.sampling.split import Sizes
 from recov.storage import intermediates, trees
 from recov.study.job import running
-from recov.systems.ensemble import Ensemble
+from recov.systems import Ensemble
 from recov.tasks import Question
 
 with running(snakemake) as job:

@@ -1,4 +1,4 @@
-from recov.outputs.challenger import challenger
+from recov.outputs.refits import challenger
 from recov.study.publishing_job import fits_in, publishing
 
 with publishing(snakemake) as (context, publish):

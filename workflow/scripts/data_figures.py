@@ -1,7 +1,6 @@
-from recov.outputs.context import Outputs
-from recov.outputs.folder import read_table
+from recov.outputs.context import Outputs, read_table
+from recov.outputs.curves import onset_curves
 from recov.outputs.map_figures import maps_with_energy
-from recov.outputs.onset import onset_curves
 from recov.study.publishing_job import publishing
 
 with publishing(snakemake) as (context, publish):

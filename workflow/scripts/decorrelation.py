@@ -3,7 +3,7 @@ from pathlib import Path
 from recov.diagnostics import decorrelation
 from recov.pipeline.simulated import stored_snapshots
 from recov.study.job import running
-from recov.systems.ensemble import Ensemble
+from recov.systems import Ensemble
 
 with running(snakemake) as job:
     if ensemble := job.setting("ensemble", Ensemble):

@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from recov.outputs.baseline import linear_baseline
-from recov.outputs.folder import read_table
+from recov.outputs.checks import linear_baseline
+from recov.outputs.context import read_table
 from recov.storage import predictors
 from recov.study.publishing_job import fits_in, publishing
 

@@ -1,9 +1,7 @@
 from recov.outputs.comparison import paper_comparison
-from recov.outputs.context import Outputs
-from recov.outputs.curves import by_cutoff
-from recov.outputs.folder import read_table
+from recov.outputs.context import Outputs, read_table
+from recov.outputs.curves import by_cutoff, onset_curves
 from recov.outputs.map_figures import maps_side_by_side, maps_with_energy
-from recov.outputs.onset import onset_curves
 from recov.study.publishing_job import publishing
 
 with publishing(snakemake) as (context, publish):

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from recov.outputs.folder import read_table
+from recov.outputs.context import read_table
 from recov.outputs.quartic import quartics
 from recov.storage.intermediates import load_blocks, load_summary
 from recov.study.publishing_job import publishing

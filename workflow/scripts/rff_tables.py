@@ -1,4 +1,4 @@
-from recov.outputs.rff import rff_tables
+from recov.outputs.checks import rff_tables
 from recov.study.job import measured
 from recov.study.publishing_job import publishing
 

@@ -1,4 +1,4 @@
-from recov.outputs.robustness import robustness
+from recov.outputs.refits import robustness
 from recov.study.publishing_job import fits_in, publishing
 
 with publishing(snakemake) as (context, publish):

@@ -1,4 +1,4 @@
-from recov.outputs.saturation import saturation
+from recov.outputs.refits import saturation
 from recov.study.publishing_job import fits_in, publishing
 
 with publishing(snakemake) as (context, publish):

@@ -1,4 +1,4 @@
-from recov.outputs.stationarity import thirds
+from recov.outputs.dynamics import thirds
 from recov.study.job import measured
 from recov.study.publishing_job import publishing
 

@@ -1,4 +1,4 @@
-from recov.outputs.folder import read_table
+from recov.outputs.context import read_table
 from recov.outputs.triads import triads
 from recov.study.job import measured
 from recov.study.publishing_job import publishing

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from recov.study.unused import sweep_unused
+from recov.study.store import sweep_unused
 
 log = Path(snakemake.log[0])
 words = sweep_unused(log.parent, snakemake.params.in_use, clear=snakemake.params.deletes)

@@ -7,7 +7,7 @@ import numpy as np
 from recov.grid import ROUND_OFF, Grid, ring
 from recov.sampling.autocorrelation import autocorrelation
 from recov.snapshots import Snapshots
-from recov.systems.ensemble import Ensemble
+from recov.systems import Ensemble
 from recov.systems.integration import advance, last_state, sample
 
 VALUES_AT_ONCE = 2**23

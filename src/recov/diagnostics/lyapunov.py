@@ -8,8 +8,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from recov.systems import Ensemble
 from recov.systems.base import System
-from recov.systems.ensemble import Ensemble
 from recov.systems.integration import advance, steps_in_call
 
 STEPS_BETWEEN_QR = 5

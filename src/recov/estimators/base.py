@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Self
 
 import equinox as eqx
+import numpy as np
 
 from recov.grid import Array
 from recov.runtime.progress import Monitor
@@ -14,6 +15,8 @@ from recov.sampling.split import Sizes
 from recov.sampling.summary import DataSummary
 from recov.tasks import Question, Task
 from recov.tasks.cells import Cell, CellChoice
+
+EVERY_LEVEL = -1
 
 
 class Model(eqx.Module):
@@ -82,3 +85,39 @@ class Estimator(ABC):
 
 def needs_the_papers_question(question: Question) -> str:
     return "" if question.is_the_papers else "it needs the observation fourier_truncation and the target fourier_mode"
+
+
+@dataclass(frozen=True)
+class Units:
+    columns: tuple[int, ...]
+    """The column of the observation or the target that each unit stands for."""
+    levels: tuple[int, ...]
+    """The one level at which it does, or `EVERY_LEVEL`."""
+
+    @classmethod
+    def shared(cls, columns: np.ndarray) -> Self:
+        return cls(tuple(columns.tolist()), (EVERY_LEVEL,) * len(columns))
+
+    @classmethod
+    def separate(cls, by_level: list[np.ndarray]) -> Self:
+        levels = np.repeat(range(len(by_level)), [len(columns) for columns in by_level])
+        return cls(tuple(np.concatenate(by_level).tolist()), tuple(levels.tolist()))
+
+    @classmethod
+    def of_observation(cls, task: Task) -> Self:
+        """Nested observations share their units, and others have their own."""
+        if task.observation.NESTED:
+            return cls.shared(np.arange(task.observation.width))
+        return cls.separate([np.arange(task.observation.counts[k_cut]) for k_cut in task.cutoffs])
+
+    def __len__(self) -> int:
+        return len(self.columns)
+
+    def active(self, levels: Array) -> Array:
+        """(rows,) levels -> (rows, units)."""
+        own = np.array(self.levels)
+        return (levels[:, None] == own) | (own == EVERY_LEVEL)
+
+    def values(self, by_column: Array, levels: Array) -> Array:
+        """(rows, columns) -> (rows, units), with zeros for those that are not active."""
+        return by_column[:, np.array(self.columns)] * self.active(levels)

@@ -12,7 +12,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from recov.estimators import gated, ring
+from recov.estimators import ring, training
 from recov.grid import Array, Grid
 from recov.tasks import Task
 
@@ -40,7 +40,7 @@ class Gate(eqx.Module):
 
     def __call__(self, mixed: jax.Array, blend: jax.Array) -> jax.Array:
         offset = self.offset.reshape(-1, len(mixed)).T[:, :, None]
-        return gated.gate(mixed + (offset + (self.bias.T @ blend)[:, None]), axis=0)
+        return training.gate(mixed + (offset + (self.bias.T @ blend)[:, None]), axis=0)
 
 
 class Readout(eqx.Module):

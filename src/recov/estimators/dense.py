@@ -13,10 +13,9 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from recov.estimators import gated
-from recov.estimators.base import Cost, Estimator, Model
+from recov.estimators import training
+from recov.estimators.base import Cost, Estimator, Model, Units
 from recov.estimators.training import Batches, ample_share, fewer_steps, spread_levels, train
-from recov.estimators.units import Units
 from recov.grid import Array
 from recov.options import setting
 from recov.runtime.compiled import map_rows, mean_over_rows, slice_rows
@@ -50,9 +49,9 @@ class DenseNetwork(eqx.Module):
     def __call__(self, rows: jax.Array) -> jax.Array:
         """A row holds the input units, with zeros for those that are not observed, and then its cutoff's rank."""
         observed, at_cutoff = rows[:, :-1], jax.nn.one_hot(rows[:, -1].astype(int), len(self.gain))
-        h = gated.gate(self.layers[0](observed, at_cutoff))
+        h = training.gate(self.layers[0](observed, at_cutoff))
         for layer in self.layers[1:]:
-            h += gated.gate(layer(jnp.c_[h, observed], at_cutoff)) / 2
+            h += training.gate(layer(jnp.c_[h, observed], at_cutoff)) / 2
         return self.out(jnp.c_[h, observed], at_cutoff) * (at_cutoff @ self.gain)
 
 
@@ -120,7 +119,7 @@ class Dense(Estimator):
             first,
             jax.grad(loss),
             lambda network: mean_over_rows(loss, network, checked),
-            gated.optimizer(self.learning_rate, self.steps, self.least_decay),
+            training.optimizer(self.learning_rate, self.steps, self.least_decay),
             Batches(len(data.fitting), size, values, lambda rows, at: examples(data.fitting[rows], size, at)),
             steps=self.steps,
             seed=seed,
@@ -144,7 +143,7 @@ class Dense(Estimator):
 
     def sized(self, summary: DataSummary, task: Task) -> Self:
         share = ample_share(summary, task.grid.points)
-        sized = replace(self, steps=fewer_steps(self.steps, share), least_decay=gated.least_decay(share))
+        sized = replace(self, steps=fewer_steps(self.steps, share), least_decay=training.least_decay(share))
         if not task.question.is_the_papers:
             return sized
         top = max(summary.cells)[0]
@@ -154,8 +153,8 @@ class Dense(Estimator):
     def _units(self, task: Task) -> tuple[Units, Units, np.ndarray]:
         """The inputs, the outputs, and the cutoffs at which the inputs grow."""
         if self.inputs:
-            inputs, outputs = (np.flatnonzero(np.isin(task.grid.shells, k)) for k in (self.inputs, self.targets))
-            return Units.shared(inputs), Units.shared(outputs), np.array(self.inputs)
+            read, predicted = (np.flatnonzero(np.isin(task.grid.shells, k)) for k in (self.inputs, self.targets))
+            return Units.shared(read), Units.shared(predicted), np.array(self.inputs)
         wanted = [task.target_columns(k_cut) for k_cut in task.cutoffs]
         if task.target.follows_cutoff and sum(map(len, wanted)) <= MOST_SEPARATE_OUTPUTS:
             outputs = Units.separate(wanted)

@@ -9,30 +9,98 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+import equinox as eqx
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-from recov.estimators import gated
-from recov.estimators.base import Cost, Estimator, Model
-from recov.estimators.completion import CircularNetwork, initial_network
+from recov.estimators import training
+from recov.estimators.base import Cost, Estimator, Model, Units
+from recov.estimators.completion import CircularNetwork, ObservedField, initial_network
 from recov.estimators.training import Batches, ample_share, fewer_steps, spread_levels, train
-from recov.estimators.views import View
 from recov.grid import Array
 from recov.options import setting
 from recov.runtime.compiled import map_rows, on_cpu
 from recov.runtime.progress import Monitor
-from recov.sampling.blocks import Block, TrainingData
+from recov.sampling.blocks import Block, Scaling, TrainingData
 from recov.sampling.split import Sizes
 from recov.sampling.summary import DataSummary
 from recov.tasks import Question, Task
 from recov.tasks.cells import Cell
 
+HARMONICS = 2
+"""Of the spacing of a local observation, whose waves tell the network where it is."""
+SMALLEST_SINGULAR_VALUE = 1e-5
 CHECKED_VALUES = 2**18
 """How much of the validation block picks the checkpoint."""
 TUNED_SITES = 40
 QUICK_STEPS, QUICK_BATCH, QUICK_WIDTH = 0.55, 1.6, 0.75
 """Factors for long data: nearly the configured size's score, in half the time."""
+
+
+class LocalView(eqx.Module):
+    """A linear observation other than a truncation, as matrices between standardised columns and `Units`."""
+
+    observe: Array
+    lift: Array
+    """At each level, the pseudo-inverse of `observe`."""
+    places: Array
+    """(channels, sites, levels)."""
+
+    @classmethod
+    def of(cls, task: Task, scaling: Scaling) -> Self:
+        sites, unit_fields, parts = task.grid.points, np.diag(scaling.field.scale), []
+        for level, k_cut in enumerate(task.cutoffs):
+            values = task.observation(unit_fields, k_cut) * scaling.observed.at(np.int64(level)).inverse_scale
+            parts.append(values[:, : task.observation.counts[k_cut]].T)
+        lift = np.hstack([np.linalg.pinv(part, SMALLEST_SINGULAR_VALUE) for part in parts])
+        angle = np.multiply.outer(np.outer(range(1, HARMONICS + 1), range(sites)), task.cutoffs) * 2 * np.pi / sites
+        return cls(*map(np.float32, (np.vstack(parts), lift, np.r_[np.cos(angle), np.sin(angle)])))
+
+
+class LinearAnswer(eqx.Module):
+    """The scales between a standardised field and a target that is linear in it, in units that float32 holds."""
+
+    field_scale: Array
+    inverse_scale: Array
+    """(levels, columns)."""
+
+    @classmethod
+    def of(cls, task: Task, scaling: Scaling) -> Self:
+        unit = scaling.field.scale.max()
+        inverse = np.broadcast_to(scaling.target.inverse_scale, (len(task.cutoffs), task.grid.points))
+        return cls(np.float32(scaling.field.scale / unit), np.float32(inverse * unit))
+
+
+class View(eqx.Module):
+    local: LocalView | None
+    linear: LinearAnswer | None
+
+    @classmethod
+    def of(cls, task: Task, scaling: Scaling) -> Self:
+        local = None if task.observation.IS_FIELD else LocalView.of(task, scaling)
+        return cls(local, LinearAnswer.of(task, scaling) if task.target.LINEAR and not task.target.IS_FIELD else None)
+
+    def observed_field(self, task: Task, observed: jax.Array, levels: jax.Array) -> ObservedField:
+        """From a padded (batch, values) observation."""
+        if (local := self.local) is None:
+            hidden = task.grid.shells[:, None] > levels
+            return ObservedField(observed.T, lambda field: jnp.where(hidden, field, 0), [])
+        units = Units.separate([np.arange(task.observation.counts[k_cut]) for k_cut in task.cutoffs])
+        active = units.active(levels).T
+
+        def hide(field: jax.Array) -> jax.Array:
+            return field - local.lift @ jnp.where(active, local.observe @ field, 0)
+
+        places = jnp.take(local.places, levels, axis=-1)
+        return ObservedField(local.lift @ units.values(observed, levels).T, hide, [places])
+
+    def answer(self, task: Task, field: jax.Array, levels: jax.Array) -> jax.Array:
+        """(sites, batch) columns of the completed field, or of the target itself -> the (batch, values) target."""
+        if self.linear is None:
+            return field.T
+        values = task.target(field.T * self.linear.field_scale, jnp.array(task.cutoffs)[levels])
+        return values * jnp.take(self.linear.inverse_scale, levels, axis=0)
 
 
 class EquivariantModel(Model):
@@ -49,7 +117,8 @@ class EquivariantModel(Model):
     def answers(self, observed: Array, levels: Array) -> Array:
         """All of the target's values, from a padded observation and each row's level."""
         rows = observed.__array_namespace__().hstack([observed, levels[:, None].astype(np.float32)])
-        return map_rows(_answers, self, rows, max(1, (2**11 if on_cpu() else 2**18) // self.task.grid.points))
+        size = 2 ** max(0, round(math.log2((2**12 if on_cpu() else 2**18) / self.task.grid.points)))
+        return map_rows(_answers, self, rows, size, slices=2)
 
     def outputs(self, observed: jax.Array, levels: jax.Array) -> tuple[jax.Array, jax.Array]:
         """The (batch, sites) columns of the completed field, and the answer."""
@@ -114,7 +183,7 @@ class Equivariant(Estimator):
             initial_network(task, places=places, width=self.width, layers=self.layers, by_site=self.by_site, seed=seed),
             jax.grad(loss),
             validation_loss,
-            gated.optimizer(self.learning_rate, self.steps, self.least_decay),
+            training.optimizer(self.learning_rate, self.steps, self.least_decay),
             Batches(len(data.fitting), size, task.grid.points * self.layers, batches),
             steps=self.steps,
             seed=seed,
@@ -146,7 +215,7 @@ class Equivariant(Estimator):
             width=width,
             layers=max(1, round(self.layers * max(share**0.1, 0.5))),
             batch_size=min(batch, max(4, batch * TUNED_SITES // task.grid.points)),  # every site is a sample
-            least_decay=gated.least_decay(share),
+            least_decay=training.least_decay(share),
             by_site=bool(summary.coupled_targets),
         )
 

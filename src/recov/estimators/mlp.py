@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import equinox as eqx
 import jax
@@ -11,12 +11,11 @@ import numpy as np
 import optax
 
 from recov.estimators.base import Cost, Estimator, Model
-from recov.estimators.lbfgs import refine
 from recov.estimators.training import Batches, ample_share, fewer_steps, train
 from recov.grid import Array
 from recov.options import setting
 from recov.runtime.compiled import map_rows, mean_over_rows, mean_over_slices, on_cpu, slice_rows
-from recov.runtime.progress import Monitor
+from recov.runtime.progress import Monitor, run_resumable
 from recov.sampling.blocks import Block, TrainingData
 from recov.sampling.split import Sizes
 from recov.sampling.summary import DataSummary
@@ -146,3 +145,27 @@ def _pairs(block: Block, cell: Cell) -> Array:
     for rows in block.pieces():
         pairs[rows, :inputs], pairs[rows, inputs:] = block[rows].observed(k_cut), block[rows].target(k_cut)[:, wanted]
     return pairs if on_cpu() else jnp.asarray(pairs)
+
+
+def refine[Network](
+    network: Network, loss: Callable[[Network, jax.Array], jax.Array], rows: Array, *, iterations: int, monitor: Monitor
+) -> Network:
+    """The line search runs in Python, so that no compiled call passes over all the rows. See `runtime.compiled`."""
+    optimizer, with_gradient = optax.lbfgs(), jax.value_and_grad(loss)
+
+    def evaluate(network: Network) -> tuple[jax.Array, Network]:
+        with jax.disable_jit(False):
+            return jax.device_put(mean_over_rows(with_gradient, network, rows))
+
+    full_loss = jax.custom_vjp(lambda network: evaluate(network)[0])
+    full_loss.defvjp(evaluate, lambda gradient, scale: (optax.tree.scale(scale, gradient),))
+
+    def iterate(carry: tuple[Network, Any], start: int, stop: int) -> tuple[Network, Any]:
+        network, state = jax.device_put(carry)
+        with jax.disable_jit():
+            value, gradient = optax.value_and_grad_from_state(full_loss)(network, state=state)
+            updates, state = optimizer.update(gradient, state, network, value=value, grad=gradient, value_fn=full_loss)
+        return jax.device_get((optax.apply_updates(network, updates), state))
+
+    first = jax.device_get((network, optimizer.init(network)))
+    return run_resumable(iterate, first, total=iterations, stride=1, phase="L-BFGS", monitor=monitor)[0]

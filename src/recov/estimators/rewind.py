@@ -8,6 +8,7 @@ Sequential Monte Carlo follows that family, from particles drawn about the netwo
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import jax
@@ -184,10 +185,10 @@ def _sample(sampler: Sampler, row: jax.Array) -> jax.Array:
         tried_past = rewound(centre + directions @ tried, level.steps)
         tried_now = log_density(tried, tried_past)
         taken = level.hurdle < tried_now - now
-        z, past, now = (jnp.where(taken, *pair) for pair in ((tried, z), (tried_past, past), (tried_now, now)))
+        z, past, now = jax.tree.map(partial(jnp.where, taken), (tried, tried_past, tried_now), (z, past, now))
         return (z, past, now, level.steps), z.mean(axis=1)
 
     trust = np.minimum(np.arange(1, count + 1) / (FADING_SHARE * count), 1)
-    start = first, centre + directions @ first, -jnp.sum(first**2, axis=0) / 2, np.float32(0)
+    start: Array = first, centre + directions @ first, -jnp.sum(first**2, axis=0) / 2, np.float32(0)
     means = jax.lax.scan(weigh_and_move, start, (sampler.levels, trust))[1]
     return sampler.spread[:, None] * jnp.stack([part.mean(axis=0) for part in jnp.array_split(means, STAGES)], axis=1)

@@ -68,7 +68,7 @@ def convolve(h: jax.Array, local: list[jax.Array], mix: jax.Array, spacing: int)
 
 def _convolve_and_keep(h: jax.Array, local: list[jax.Array], mix: jax.Array, spacing: int) -> tuple[jax.Array, tuple]:
     parts = [jnp.roll(h, spacing, axis=1), h, jnp.roll(h, -spacing, axis=1), *local]
-    features = jnp.concatenate(jax.lax.optimization_barrier(parts))  # a plain copy, with nothing fused into it
+    features = jnp.concatenate(parts)
     return mixed(mix, features), ([part[:, :0] for part in parts], features, mix)
 
 

@@ -1,4 +1,4 @@
-"""The one training loop: minibatch steps on the device, keeping the best validation checkpoint."""
+"""What the networks share: the training loop, a nonlinearity, an optimiser, and sizes that suit the data."""
 
 import math
 from collections.abc import Callable
@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 import optax
 
@@ -19,6 +20,10 @@ STEPS_IN_CALL, CPU_VALUES_IN_CALL = 25, 2**20
 """One compiled call takes this many steps, or on a CPU fewer if their batches are large. See `runtime.compiled`."""
 AMPLE_VALUES = 1_000_000
 """With this many independent values, a network gets its configured size."""
+WARM_UP_STEPS = 100
+DECAYING_SHARE = 0.7
+DECAY_TIMES = 2.0
+"""Weight decay alone would shrink a weight by e this many times over a fit at the peak rate."""
 
 
 class Batches(NamedTuple):
@@ -104,3 +109,45 @@ def ample_share(summary: DataSummary, points: int) -> float:
 
 def fewer_steps(steps: int, share: float) -> int:
     return max(1, round(steps * max(share**0.4, 0.1)))
+
+
+def gate(channels: jax.Array, axis: int = -1) -> jax.Array:
+    """Products of pairs of channels, like the triads of the dynamics, tamed to grow only linearly."""
+    return _product(*jnp.split(channels, 2, axis=axis))
+
+
+@jax.custom_vjp
+def _product(a: jax.Array, b: jax.Array) -> jax.Array:
+    return a * b * jax.lax.rsqrt(1 + (a * a + b * b) / 4)
+
+
+def _product_backwards(kept: tuple[jax.Array, jax.Array], slope: jax.Array) -> tuple[jax.Array, jax.Array]:
+    """Recomputing from the input is quicker than reading back all that autodiff would keep."""
+    a, b = kept
+    taming = jax.lax.rsqrt(1 + (a * a + b * b) / 4)
+    direct = slope * taming
+    through_taming = direct * taming * taming * a * b / 4
+    return direct * b - through_taming * a, direct * a - through_taming * b
+
+
+_product.defvjp(lambda a, b: (_product(a, b), (a, b)), _product_backwards)
+
+
+def optimizer(learning_rate: float, steps: int, least_decay: float) -> optax.GradientTransformation:
+    """AdamW on a trapezoidal schedule. Only the layers' `mix` matrices decay."""
+
+    def schedule(step: jax.Array) -> jax.Array:
+        ramps = jnp.minimum((step + 1) / WARM_UP_STEPS, (steps - step) / (DECAYING_SHARE * steps))
+        return learning_rate * jnp.minimum(ramps, 1)
+
+    def decaying(network: Any) -> Any:
+        return jax.tree.map_with_path(lambda path, _: path[-1].name == "mix", network)
+
+    decay = max(min(DECAY_TIMES / (learning_rate * steps), 0.1), least_decay)
+    adamw = optax.adamw(schedule, b2=0.99, weight_decay=decay, mask=decaying)
+    return optax.chain(optax.clip_by_global_norm(2.0), adamw)
+
+
+def least_decay(share: float) -> float:
+    """Weight decay is what stops short data being memorised. `share` is from `training.ample_share`."""
+    return min(0.05 * (share**-0.5 - 1), 1.2)

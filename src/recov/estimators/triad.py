@@ -18,9 +18,9 @@ from recov.grid import Array
 from recov.options import setting
 from recov.runtime.progress import Monitor
 from recov.sampling.blocks import TrainingData
-from recov.sampling.products import Term, product_values, reach
 from recov.sampling.split import FITTING_SHARE, Sizes
 from recov.sampling.summary import LITTLE_DATA_BELOW, DataSummary
+from recov.sampling.symmetry import Term, product_values, reach
 from recov.tasks import Question, Task
 from recov.tasks.cells import Cell
 
@@ -103,7 +103,7 @@ class Triad(Estimator):
             fitted, held_out = (moments(block.columns, terms, k) for block in (data.fitting, data.validation))
             weights = np.zeros((k, len(terms)), complex)
             counts = np.searchsorted([reach(term) for term in terms], range(k), side="right")
-            for count in set(counts) - {0}:
+            for count in set(counts.tolist()) - {0}:
                 penalties = PENALTIES + count / self.independent_rows
                 weights[counts == count, :count] = _ridge(fitted, held_out, count, penalties)
             by_mode.append(weights)

@@ -1,13 +1,15 @@
-"""What every table and figure may need to know of its study."""
+"""What every table and figure may need to know of its study, and the folder that they go in."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from recov.scoring import Bootstrap
+from recov.storage.archives import replacing, write_text
 from recov.tasks import Question
 from recov.tasks.cells import CellChoice
 
@@ -72,3 +74,29 @@ def cell_names(table: pd.DataFrame) -> pd.Series:
 def question_of(rows: pd.DataFrame) -> Question:
     """That of one dataset's rows of the maps, but for the shells' width."""
     return Question(rows["observation"].iloc[0], rows["target"].iloc[0])
+
+
+def table_path(folder: Path, name: str) -> Path:
+    return folder / ("maps.csv" if name == "maps" else f"tables/{name}.csv")
+
+
+def read_table(path: Path | str) -> pd.DataFrame:
+    table = pd.read_csv(path, dtype={"dataset": str, "note": str}, keep_default_na=False, na_values=[""])
+    return table.fillna({"note": ""})
+
+
+def write_outputs(folder: Path, outputs: Outputs, dpi: int) -> list[Path]:
+    written = []
+    for name, table in outputs.tables.items():
+        written.append(table_path(folder, name))
+        write_text(written[-1], table.to_csv(index=False, float_format="%.10g", lineterminator="\n"))
+    for name, figure in outputs.figures.items():
+        if figure is not None:
+            png, pdf = (folder / f"figures/{name}.{suffix}" for suffix in ("png", "pdf"))
+            with replacing(png) as draft:
+                figure.savefig(draft, dpi=dpi)
+            figure.set_layout_engine("none")  # keep the layout just found
+            with replacing(pdf) as draft:
+                figure.savefig(draft, metadata={"CreationDate": None})
+            written += [png, pdf]
+    return written

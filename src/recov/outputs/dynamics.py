@@ -1,4 +1,4 @@
-"""How the modes decorrelate, and the Lyapunov spectra."""
+"""What the snapshots do in time: stationarity, decorrelation and the Lyapunov spectra."""
 
 from typing import Any
 
@@ -8,9 +8,45 @@ from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 from recov.outputs.context import Context, Measured, Outputs
-from recov.outputs.facets import COLOURS, Facets
+from recov.outputs.facets import COLOURS, Facets, whole_ticks
 
+THIRDS = {"First third": "-", "Second third": "--", "Last third": ":"}
+SPECTRUM, DENSITY = "Power spectrum", "One-point density"
 SHOWN_MODES = ("0", "N/8", "N/4", "3N/8", "N/2")
+
+
+def thirds(context: Context, measured: Measured) -> Outputs:
+    """The table has the largest relative range of a mode's power, and the largest total variation distance
+    between two densities.
+    """
+    rows = []
+    for label, found in filter(lambda item: item[1], measured.items()):
+        power, mass = found["power"], found["density"] * np.diff(found["edges"])
+        distance = np.abs(mass[:, None] - mass).sum(axis=-1).max() / 2
+        rows.append((label, pd.Series(np.ptp(power, axis=0) / power.mean(axis=0)).max(), distance))
+    table, figure = context.table("power_range density_distance", rows), None
+
+    def draw(data: pd.DataFrame, color: Any, label: str) -> None:
+        axes, found = pyplot.gca(), measured[data["dataset"].iloc[0]]
+        axes.plot([], color=color, label=label)
+        for style, power, density in zip(THIRDS.values(), found["power"], found["density"], strict=True):
+            if data["panel"].iloc[0] == SPECTRUM:
+                axes.semilogy(power, style, color=color, linewidth=1.2)
+            else:
+                centres = (found["edges"][1:] + found["edges"][:-1]) / 2
+                axes.semilogy(centres, np.where(density > 0, density, np.nan), style, color=color, linewidth=1.2)
+
+    if rows:
+        panels = context.titled(table).merge(pd.Series([SPECTRUM, DENSITY], name="panel"), how="cross")
+        facets = Facets(panels, "panel", hue="title", sharey=False).each(draw)
+        left, right = facets.axes
+        for name, style in THIRDS.items():
+            right.plot([], style, color="0.3", label=name)
+        left.set(xlabel="Mode $k$", ylabel="Mean of $|\\hat x_k|^2$")
+        right.set(xlabel="$x$", ylabel="Density")
+        whole_ticks(left, "x")
+        figure = facets.finished()
+    return Outputs({"stationarity": table}, {"figure1_stationarity": figure})
 
 
 def dynamics(context: Context, correlations: Measured, spectra: Measured) -> Outputs:
@@ -71,6 +107,6 @@ def _lyapunov(context: Context, measured: Measured) -> tuple[pd.DataFrame, Figur
         name = f"{context.about[label].title}: dimension {dimension:.1f}"
         curves.append(pd.DataFrame({"name": name, "index": np.arange(len(exponents)) + 1, "exponent": exponents}))
     facets = Facets(pd.concat(curves).assign(panel="Spectra and Kaplan–Yorke dimensions"), "panel", hue="name")
-    facets.map(pyplot.plot, "index", "exponent", marker="o", markersize=3).refline(y=0, linestyle="-", linewidth=0.8)
+    facets.map(pyplot.plot, "index", "exponent", marker="o", markersize=3).mark(0)
     table = context.table("lambda_1 exponent_sum kaplan_yorke k_cut_conjectured", rows)
     return table, facets.finished("Index", "Lyapunov exponent")

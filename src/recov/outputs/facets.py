@@ -34,6 +34,10 @@ class Facets(sns.FacetGrid):
         """Call `draw(data=rows, color=…)` in each panel, and for each hue with its `label`."""
         return self.map_dataframe(draw)
 
+    def mark(self, y: float, label: str = "") -> None:
+        for axes in self.axes:
+            axes.axhline(y, color="0.4", linestyle="--", linewidth=0.8, label=label)
+
     def finished(self, x: str | None = None, y: str | None = None) -> Figure:
         """With its legend, and out of pyplot's hands, so that it neither opens a window nor outlives its use."""
         if x is not None:
@@ -41,16 +45,16 @@ class Facets(sns.FacetGrid):
         if y is not None:
             self.set_ylabels(y)
         self.set_titles("{col_name}")
-        figure, entries = self.figure, {}
-        for axes in figure.axes:
-            handles, labels = axes.get_legend_handles_labels()
-            entries |= dict(zip(labels, handles, strict=True))
-        if entries:
+        if entries := legend_entries(figure := self.figure):
             columns = max(1, int(self.size[0] // (0.8 + 0.085 * max(map(len, entries)))))
             self.add_legend(entries, "", list(entries), loc="outside lower center", ncols=columns)
         figure.set(size_inches=self.size, layout_engine="constrained")
         pyplot.close(figure)
         return figure
+
+
+def legend_entries(figure: Figure) -> dict[str, Any]:
+    return {label: mark for axes in figure.axes for mark, label in zip(*axes.get_legend_handles_labels(), strict=True)}
 
 
 def whole_ticks(axes: Axes, axis: Any = "both") -> None:

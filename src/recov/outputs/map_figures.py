@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from recov.outputs.context import BEST, Context, best_rows, question_of
 from recov.outputs.curves import cutoff_label, draw_curves
-from recov.outputs.facets import COLOURS, SCORE, Facets, whole_ticks
+from recov.outputs.facets import COLOURS, SCORE, Facets, legend_entries, whole_ticks
 from recov.tasks.cells import triad_access
 
 ACCESS = "Quadratic triads reach k: ⌈k/2⌉"
@@ -67,10 +67,7 @@ def maps_with_energy(
             left.set_box_aspect(None)
         _draw_energy(right, spectrum[spectrum["k"].between(1, top) & (spectrum["energy"] > 0)])
         right.set(ylim=(-0.5 if (scored["k"] == 0).any() else 0.5, top + 0.5), title=textwrap.fill(str(label), 20))
-    entries = {
-        label: handle for one in figure.axes for handle, label in zip(*one.get_legend_handles_labels(), strict=True)
-    }
-    if entries:
+    if entries := legend_entries(figure):
         figure.legend(entries.values(), entries, loc="outside lower center", ncols=4, frameon=False)
     return figure
 

@@ -42,7 +42,7 @@ def quartics(context: Context, maps: pd.DataFrame, datasets: Iterable[tuple[str,
     def draw(data: pd.DataFrame, **_: Any) -> None:
         axes, (x, given) = pyplot.gca(), samples[data["dataset"].iloc[0]]
         axes.plot(x, given, ".", color="0.75", markersize=2, rasterized=True)
-        span = np.linspace(*np.quantile(x, [0.0005, 0.9995]), 100)
+        span = np.linspace(x.min(), x.max(), 100)
         for (_, row), style, colour in zip(data.dropna(subset="c0").iterrows(), ("-", "--"), COLOURS, strict=False):
             curve = polynomial.polyval(span, row["c0":"c4"].astype(float))
             axes.plot(span, curve, style, color=colour, label=row["predictor"])

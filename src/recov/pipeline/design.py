@@ -12,12 +12,11 @@ from recov.pipeline.fitting import FitRequest
 from recov.scoring import Bootstrap
 from recov.settings.data import Data
 from recov.settings.declared import system_name
-from recov.settings.diagnostics import Sweep
+from recov.settings.sections import Sweep
 from recov.settings.study import Settings
 from recov.snapshots import MOST_VALUES_KEPT
-from recov.systems import CUSTOM, SystemSpec
+from recov.systems import CUSTOM, Ensemble, SystemSpec
 from recov.systems.custom import checksum_of
-from recov.systems.ensemble import Ensemble
 from recov.systems.two_scale import TwoScale
 from recov.tasks.cells import Cell, CellChoice, chosen_cells
 

@@ -51,8 +51,8 @@ class InMemory:
         if self._snapshots is None:
             return
         from recov.diagnostics import attribution, decorrelation, lyapunov, stationarity
-        from recov.outputs import baseline, challenger, dynamics, quartic, rff, saturation, triads
-        from recov.outputs.stationarity import thirds
+        from recov.outputs import checks, dynamics, quartic, refits, triads
+        from recov.outputs.dynamics import thirds
 
         context, dataset, blocks, maps = self.context, self.dataset, self._blocks, self.maps.tables["maps"]
         label, own = dataset.label, dataset.settings.diagnostics
@@ -64,12 +64,12 @@ class InMemory:
             )
         else:
             yield dynamics.dynamics(context, {label: decorrelation.of_snapshots(self._snapshots)}, {})
-        checks = [check_cells(check, *self._fitted(fit), blocks, self._monitor) for fit, check in dataset.rff_checks()]
-        yield rff.rff_tables(context, [(label, found) for found in checks])
+        probed = [check_cells(check, *self._fitted(fit), blocks, self._monitor) for fit, check in dataset.rff_checks()]
+        yield checks.rff_tables(context, [(label, found) for found in probed])
         sweeps = [self._fitted(request)[0] for _, request in dataset.sweeps()]
-        yield saturation.saturation(context, self.fits, sweeps)
-        yield challenger.challenger(context, self.fits, sweeps)
-        yield baseline.linear_baseline(context, maps, map(self._fitted, dataset.baselines()))
+        yield refits.saturation(context, self.fits, sweeps)
+        yield refits.challenger(context, self.fits, sweeps)
+        yield checks.linear_baseline(context, maps, map(self._fitted, dataset.baselines()))
         for request in dataset.fits("triad"):
             yield triads.triads(context, {label: attribution.term_shares(self._fitted(request)[1], blocks)}, maps)
         if dataset.has_quartic:

@@ -10,7 +10,7 @@ import numpy as np
 from recov.errors import InputError
 from recov.grid import ROUND_OFF, ring
 from recov.snapshots import FIELD, GIVEN, Provenance, Snapshots, pooled_moments
-from recov.systems.ensemble import Ensemble
+from recov.systems import Ensemble
 
 
 def simulated_snapshots(label: str, ensemble: Ensemble, variables: Mapping[str, Any]) -> Snapshots:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from recov.runtime.progress import Monitor, run_resumable
-from recov.systems.ensemble import Ensemble
+from recov.systems import Ensemble
 from recov.systems.integration import advance, last_state, sample
 
 VALUES_IN_MEMORY, VALUES_IN_SEGMENT_OF_RUN = 2**23, 2**18

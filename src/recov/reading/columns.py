@@ -1,6 +1,7 @@
-"""Which columns of a table are the sites of a field."""
+"""Which columns of a table are the sites of a field, and the order of its rows."""
 
 import re
+import warnings
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,11 +9,11 @@ import pandas as pd
 
 from recov.errors import InputError
 from recov.reading.coordinates import FEWEST_SITES, MEMBER, SITE, TIME, is_coordinate, role_of
-from recov.reading.rows import as_times, better_order, sortable
 from recov.reading.stored import IS_SITE, STEM, Stored
 
 NUMBER = r"\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?"
 NAMELESS = r"Unnamed: \d+|(?i:n/a|na|nan)|#[A-Z/0]+[!?]?"
+ROWS_COMPARED = 20_000
 
 
 def fields_of(table: pd.DataFrame, decimal: str = ".") -> Iterator[Stored]:
@@ -132,3 +133,33 @@ def _numbers(column: pd.Series, name: str, decimal: str) -> np.ndarray:
     if len(bad := column[numbers.isna() & column.notna()]):
         raise InputError(f"{bad.iloc[0]!r} is not a number (column {name}, data row {bad.index[0] + 1}).")
     return numbers.to_numpy(float)
+
+
+def better_order(table: pd.DataFrame, values: np.ndarray, run: int | None, keys: list[int]) -> np.ndarray | None:
+    """An order by one of `keys`, within runs, in which successive rows are clearly more alike than as saved.
+
+    Rows out of order would put a snapshot's neighbours on both sides of the split.
+    """
+
+    def roughness(order: np.ndarray) -> float:
+        return float(np.nansum(np.diff(values[order[:ROWS_COMPARED]], axis=0) ** 2))
+
+    within = [] if run is None else [run]
+    choices = [by for by in (within, *([*within, key] for key in keys)) if by]
+    orders = [pd.DataFrame({i: sortable(table[i]) for i in by}).sort_values(by, kind="stable").index for by in choices]
+    best = min((order.to_numpy() for order in orders), key=roughness, default=None)
+    return best if best is not None and roughness(best) < 0.9 * roughness(np.arange(len(values))) else None
+
+
+def sortable(column: pd.Series) -> pd.Series:
+    if not pd.api.types.is_string_dtype(column):
+        return column
+    with warnings.catch_warnings(action="ignore"):  # that it is guessing the format
+        dates = pd.to_datetime(column, errors="coerce", utc=True)
+    return dates if dates.notna().all() else column
+
+
+def as_times(labels: pd.Series | pd.Index) -> np.ndarray:
+    """Numbers, dates or text, as an array that compares with a file's time vector."""
+    times = sortable(pd.Series(labels))
+    return times.dt.tz_convert(None).to_numpy() if isinstance(times.dtype, pd.DatetimeTZDtype) else times.to_numpy()

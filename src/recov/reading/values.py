@@ -71,7 +71,7 @@ def round_off(stored: np.ndarray, attrs: Mapping[str, Any]) -> float:
         steps.append((DECIMAL_MARGIN, significant * decades))
     for narrow, margin in ((np.float32, FLOAT_MARGIN), (np.float16, DECIMAL_MARGIN)):
         with np.errstate(over="ignore"):
-            near = x.astype(narrow)
+            near: np.ndarray = x.astype(narrow)
         printed = narrow is np.float32 and significant is not None and significant >= 1e-8
         if fixed != 1 and np.isfinite(near).all() and (printed or np.array_equal(near, x)):
             steps.append((DECIMAL_MARGIN if printed else margin, np.spacing(near).astype(float)))

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from recov.outputs.folder import read_table, table_path
+from recov.outputs.context import read_table, table_path
 
 
 def closing_words(folder: Path, *, with_reading: bool) -> str:

@@ -10,12 +10,11 @@ import jinja2
 import pandas as pd
 import yaml
 
-from recov.outputs.context import Context
-from recov.outputs.folder import read_table
-from recov.report import findings, trust
+from recov.outputs.context import Context, read_table
+from recov.report import findings
 from recov.report.captions import FIGURES, MAPS, TABLES
 from recov.report.meaning import openings
-from recov.storage.atomic import write_text
+from recov.storage.archives import write_text
 
 MOST_ROWS_SHOWN = 1000
 PIXELS_AN_INCH = 85
@@ -31,12 +30,12 @@ SECTIONS = {
         (findings.attractor_dimension, "lyapunov"),
     ],
     "How far to trust them": [
-        (trust.failed_fits, "maps"),
-        (trust.sampling_error, "maps"),
-        (trust.room_left, "challenger"),
-        (trust.residual_probes, "rff"),
-        (trust.slow_modes, "decorrelation_slowest"),
-        (trust.how_read, "reading"),
+        (findings.failed_fits, "maps"),
+        (findings.sampling_error, "maps"),
+        (findings.room_left, "challenger"),
+        (findings.residual_probes, "rff"),
+        (findings.slow_modes, "decorrelation_slowest"),
+        (findings.how_read, "reading"),
     ],
 }
 """Each writer of findings, with the table without which it does not apply."""

@@ -62,16 +62,18 @@ def mean_over_rows(function: Callable[[Any, jax.Array], Any], shared: Any, rows:
     return total
 
 
-def map_rows(function: Callable[[Any, jax.Array], jax.Array], shared: Any, rows: Array, size: int) -> Array:
+def map_rows(
+    function: Callable[[Any, jax.Array], jax.Array], shared: Any, rows: Array, size: int, slices: int = SLICES_IN_CALL
+) -> Array:
     """`function(shared, rows)` for a row-wise function. For NumPy rows it is compiled once, whatever their number.
 
     Calls are made from a thread for each core, since XLA's own threads gain little on slices this small.
     """
     if not isinstance(rows, np.ndarray):
         return function(shared, rows)
-    slices, threads = 1, 1
-    if on_cpu():
-        slices, threads = SLICES_IN_CALL, int(os.environ.get("PJRT_NPROC") or os.cpu_count() or 1)
+    threads = int(os.environ.get("PJRT_NPROC") or os.cpu_count() or 1)
+    if not on_cpu():
+        slices = threads = 1
     calls = np.pad(rows, ((0, -len(rows) % (slices * size)), (0, 0))).reshape(-1, slices, size, rows.shape[1])
     shared, pool = jax.device_put(shared), ThreadPoolExecutor(min(threads, MOST_THREADS))
     try:

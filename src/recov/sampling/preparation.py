@@ -8,9 +8,8 @@ import numpy as np
 
 from recov.grid import ring
 from recov.sampling import cautions, symmetry
-from recov.sampling.blocks import Block, Blocks
+from recov.sampling.blocks import Affine, Block, Blocks, Scaling, fit_scaling
 from recov.sampling.ordering import Order, splitting_order
-from recov.sampling.scaling import Affine, Scaling, fit_scaling
 from recov.sampling.spectrum import Spectrum, moments, spectrum_of
 from recov.sampling.split import FITTING_SHARE, TEST_SHARE, Layout, Sizes, Split, adaptive_layout, fixed_layout
 from recov.sampling.summary import LITTLE_DATA_BELOW, ROUND_OFF, DataSummary
@@ -88,7 +87,7 @@ def _summary(order: Order, task: Task, spectrum: Spectrum) -> DataSummary:
     needed = FEWEST_TIMES * times
     if live.any() and count < 2 * FEWEST_TIMES * np.median(times[live]):
         needed *= 2  # short data hides how slow its modes are, so none is given the benefit of the doubt
-    facts = snapshots.provenance._asdict() | {"notes": snapshots.provenance.notes + order.notes}
+    facts: dict = snapshots.provenance._asdict() | {"notes": snapshots.provenance.notes + order.notes}
     return DataSummary(
         label=snapshots.label,
         runs=len(snapshots.lengths),

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from recov.sampling import symmetry
+from recov.sampling.blocks import Affine
 from recov.sampling.ordering import Order
-from recov.sampling.scaling import Affine
 from recov.snapshots import FIELD, Rows, Snapshots
 
 

@@ -3,21 +3,46 @@
 Under shift symmetry, x̂_k is uncorrelated with every product of modes whose wavenumbers do not sum to k.
 """
 
+from collections.abc import Iterator
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import chdtrc
 
-from recov.grid import Grid
-from recov.sampling.products import ROWS_AT_ONCE, Term, product_values, reach
+from recov.grid import Array, Grid, ring
 
+ROWS_AT_ONCE = 1024
+
+type Term = tuple[int, ...]
+"""Signed wavenumbers of a product's factors; x̂₋ₚ is the conjugate of x̂ₚ."""
 REACH = {2: 32, 3: 6}
 """The highest mode in the products that are tested, by degree. Single modes are all tested."""
 MOST_ROWS, MOST_VALUES = 20_000, 2**22
 FALSE_ALARMS = 0.01
 TIME_MARGIN = 1.5
 """Short data understates autocorrelation times, and so overstates every t², by up to about this."""
+
+
+def reach(term: Term) -> int:
+    """The lowest cutoff at which all of a product's factors are observed."""
+    return max(abs(p) for p in term)
+
+
+def product_values(columns: Array, terms: list[Term]) -> Iterator[Array]:
+    """Yield (terms, rows) complex products, a cache-sized batch of rows at a time."""
+    xp, top = columns.__array_namespace__(), max(map(reach, terms), default=0)
+    one = 2 * top + 1
+    factors = np.array([[p + top for p in term] + [one] * (3 - len(term)) for term in terms], int)
+    first, second, third = factors.reshape(-1, 3).T
+    for start in range(0, len(columns), ROWS_AT_ONCE):
+        used = columns[start : start + ROWS_AT_ONCE, :one]
+        x = ring(used.shape[1]).complex_modes(used).T.copy()
+        signed = xp.concatenate([x[:0:-1].conj(), x, xp.ones_like(x[:1])])
+        values = signed[first]
+        values *= signed[second]
+        values *= signed[third]
+        yield values
 
 
 class Coupled(NamedTuple):
@@ -42,9 +67,9 @@ def coupled_modes(grid: Grid, fitting: np.ndarray, times: np.ndarray) -> Coupled
     step = max(round(float(np.median(times))), len(fitting) // most, 1)
     rows = fitting[::step][:most]
     k = np.arange(sites // 2 + 1)
-    terms: list[Term] = [(p,) for p in range(1 - k[-1], k[-1])]
+    terms: list[Term] = [(p,) for p in range(1 - grid.top, grid.top)]
     for degree, highest in REACH.items():
-        top = min(highest, k[-1] - 1)
+        top = min(highest, grid.top - 1)
         terms += combinations_with_replacement(range(-top, top + 1), degree)
 
     modes = grid.complex_modes(rows - rows.mean(axis=0))
@@ -55,7 +80,7 @@ def coupled_modes(grid: Grid, fitting: np.ndarray, times: np.ndarray) -> Coupled
         squares += np.abs(values) ** 2 @ np.abs(target) ** 2
     observable = np.array([reach(term) for term in terms])[:, None] < k
     squared_t = np.abs(sums) ** 2 / np.maximum(squares, 1e-300) / np.maximum(TIME_MARGIN * times / step, 1)
-    significant = observable & (squared_t > _threshold(observable.sum()))
+    significant = observable & (squared_t > _threshold(int(observable.sum())))
 
     forbidden = (np.array([sum(term) for term in terms])[:, None] - k) % sites != 0
     targets = np.flatnonzero((significant & forbidden).any(axis=0))

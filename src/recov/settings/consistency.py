@@ -6,7 +6,7 @@ from recov.errors import InputError
 from recov.estimators import estimator_type
 from recov.options import option
 from recov.sampling.split import Sizes, lay_out
-from recov.settings.simulation import Simulation
+from recov.settings.sections import Simulation
 from recov.tasks import Task
 
 MOST_VALUES_IN_BLOCKS = 2**29

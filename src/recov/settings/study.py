@@ -18,14 +18,10 @@ from recov.settings import automatic
 from recov.settings.consistency import require_consistent
 from recov.settings.data import Data, Label
 from recov.settings.declared import EstimatorSections, parameters_of, system_name
-from recov.settings.diagnostics import Diagnostics, Robustness
-from recov.settings.fields import Count, EstimatorName, Number, Section, SetOf, Share, Whole, WordOr
-from recov.settings.simulation import BlockSizes, Simulation
-from recov.settings.validation import validated
+from recov.settings.fields import Count, EstimatorNames, Number, Section, SetOf, Share, Whole, WordOr, validated
+from recov.settings.sections import BlockSizes, Diagnostics, Robustness, Simulation
 from recov.systems import CUSTOM, system_type
-from recov.tasks import Question, Task
-from recov.tasks.observations import OBSERVATIONS
-from recov.tasks.targets import TARGETS
+from recov.tasks import OBSERVATIONS, TARGETS, Question, Task
 
 STUDY_WIDE = ("cases", "data", "bootstrap_draws", "onset_thresholds", "robustness", "figures")
 
@@ -54,7 +50,7 @@ class _Study(Section):
     data: dict[Label, Data] = {}
     """Your own files, in place of a system: {label: {files: [run1.nc, run2.nc]}}. An entry also takes
     variable, time_axis, site_axis, slice, burn_in, given and given_variable, as `recov map` does."""
-    estimators: WordOr[Literal["auto"], SetOf[EstimatorName]] = "auto"
+    estimators: WordOr[Literal["auto"], EstimatorNames] = "auto"
     """Which to fit; `best` is chosen among them, cell by cell. For the default study, `auto` is [equivariant,
     linear, mlp, triad]. docs/questions.md has the choice for other questions."""
     device: Literal["auto", "cpu", "gpu"] = "auto"

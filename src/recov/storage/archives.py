@@ -1,6 +1,8 @@
-"""Named arrays in a versioned `.npz` file: fitted models, scores, diagnostics and checkpoints."""
+"""Named arrays in a versioned `.npz` file. Like every file that recov writes, it appears whole or not at all."""
 
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -8,11 +10,29 @@ from zipfile import BadZipFile
 import numpy as np
 
 from recov.errors import StoreError
-from recov.storage.atomic import replacing
 
 FORMAT_KEY = "recov_format"
 FORMAT_VERSION = 3
 """`old_columns` and `old_predictors` read the blocks and predictors of versions 1 and 2."""
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a draft path to write; on success the draft becomes `path`."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".draft-{path.name}")
+    try:
+        yield draft
+        with draft.open("r+b") as file:
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
 
 
 def save(path: Path, arrays: Mapping[str, Any]) -> None:

@@ -1,14 +1,25 @@
-"""Summaries, blocks and scores on disk."""
+"""Summaries, blocks and scores on disk.
+
+In formats 1 and 2, a block had the field, every cutoff's observation and every target side by side.
+"""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
-from recov.sampling.blocks import Blocks
+import numpy as np
+
+from recov.grid import ring
+from recov.sampling.blocks import Affine, Block, Blocks, Scaling
+from recov.sampling.split import Split
 from recov.sampling.summary import DataSummary
 from recov.scoring import NOT_APPLICABLE, Failure, Fit, Scores
 from recov.storage import archives, trees
-from recov.storage.old_columns import old_blocks
+from recov.tasks import Question, Task
+
+ABSENT = -1
 
 
 def save_summary(path: Path, summary: DataSummary) -> None:
@@ -41,3 +52,46 @@ def load_fit(path: Path) -> Fit:
     if "reason" in arrays:
         outcome = Failure(arrays["cells"], str(arrays["reason"]))
     return Fit(outcome=outcome, **about)
+
+
+def old_task(arrays: Mapping[str, Any], sites: int) -> Task:
+    """Format 1 has no question: it is the paper's, on `sites` sites."""
+    asked = json.loads(str(arrays.get("question", "{}")))
+    return Task(ring(asked.pop("sites", sites)), Question(**asked))
+
+
+def old_places(task: Task) -> tuple[np.ndarray, np.ndarray]:
+    """The old column of each (level, value) of the observation, and of the target."""
+    observation, target, sites = task.observation, task.target, task.grid.points
+    k_cut, values = np.array(task.cutoffs)[:, None], np.arange(observation.width)
+    if observation.NESTED:
+        observed = np.tile(values if observation.IS_FIELD else sites + values, (len(k_cut), 1))
+        first = observed.max() + 1
+    else:
+        ends = sites + np.cumsum(list(observation.counts))
+        observed, first = np.where(values < k_cut, ends[: len(k_cut), None] - k_cut + values, ABSENT), ends[-1]
+    values = np.arange(len(target.cells(task.cutoffs[0])))
+    if not target.follows_cutoff:
+        return observed, np.tile(values if target.IS_FIELD else first + values, (len(k_cut), 1))
+    if target.WHOLE:
+        return observed, first + sites * np.arange(len(k_cut))[:, None] + values
+    return observed, np.where(values <= 2 * k_cut, first + k_cut**2 + values, ABSENT)
+
+
+def old_scaling(arrays: Mapping[str, Any], task: Task) -> Scaling:
+    mean, scale = np.r_[arrays["mean"], 0], np.r_[arrays["scale"], 0]
+    if task.question.is_the_papers:
+        return Scaling(*[Affine(arrays["mean"], arrays["scale"])] * 3)
+    return Scaling(*(Affine(mean[at], scale[at]) for at in (slice(task.grid.points), *old_places(task))))
+
+
+def old_blocks(arrays: Mapping[str, Any]) -> Blocks:
+    """Their rows' times were not kept, so each block counts as a run."""
+    task, parts = old_task(arrays, arrays["test"].shape[1]), [arrays[name] for name in Blocks._fields[1:]]
+    scaling, sites, norms = old_scaling(arrays, task), task.grid.points, task.grid.norms
+    blocks = [Block(task, scaling, part[:, :sites]) for part in parts]
+    if task.target.NEEDS == "given":
+        given = Affine(scaling.target.mean[0] / norms, scaling.target.scale[0] / norms)
+        blocks = [Block(task, scaling, part[:, :sites], None, part[:, -sites:], given) for part in parts]
+    fitting, validation, test = (np.c_[np.full(len(part), run), range(len(part))] for run, part in enumerate(parts))
+    return Blocks(Split(fitting, validation, test, 1, float(arrays["memory"])), *blocks)

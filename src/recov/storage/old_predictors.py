@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 
 from recov.estimators import completion, dense, equivariant, linear, mlp, rewind, triad
-from recov.estimators.base import Model
-from recov.estimators.units import Units
-from recov.estimators.views import View
+from recov.estimators.base import Model, Units
+from recov.estimators.equivariant import View
 from recov.grid import ring
 from recov.predictor import Predictor
-from recov.sampling.scaling import Scaling
-from recov.storage.old_columns import old_places, old_scaling, old_task
+from recov.sampling.blocks import Scaling
+from recov.storage.intermediates import old_places, old_scaling, old_task
 from recov.tasks import Task
 
 type Arrays = Mapping[str, Any]

@@ -9,8 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from recov.errors import InputError
-from recov.storage.archives import FORMAT_KEY, require_format
-from recov.storage.atomic import write_text
+from recov.storage.archives import FORMAT_KEY, require_format, write_text
 
 LEDGER = ".recov-files.json"
 FORMAT_VERSION = 1

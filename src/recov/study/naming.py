@@ -59,8 +59,7 @@ class Naming:
         rule = FIT_RULES.get(request.varied) or (name if self._has_rule(name) else "fit")
         own: dict[str, Any] = {"fit": request}
         if rule == "mlp":
-            [(k, k_cut)], own["fit"] = request.cells, request._replace(cells=[])
-            wildcards = {"k": k, "k_cut": k_cut}
+            own["fit"], wildcards = request._replace(cells=[]), dict(zip(("k", "k_cut"), request.cells[0], strict=True))
         elif rule == "rewind":
             own["base"], wildcards = (
                 self.fit(dataset, dataset.fits("equivariant")[0]).predictor,

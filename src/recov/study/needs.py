@@ -9,7 +9,7 @@ from recov.estimators import estimator_type
 from recov.grid import ring
 from recov.pipeline.fitting import FitRequest
 from recov.sampling.split import Sizes
-from recov.settings.simulation import BlockSizes
+from recov.settings.sections import BlockSizes
 from recov.settings.study import Settings
 from recov.study.store import Needs
 from recov.tasks import Task

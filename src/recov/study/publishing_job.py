@@ -7,8 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from recov.outputs.context import Context, Outputs
-from recov.outputs.folder import write_outputs
+from recov.outputs.context import Context, Outputs, write_outputs
 from recov.scoring import Fit
 from recov.storage.intermediates import load_fit
 from recov.study.job import running

@@ -4,7 +4,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from recov.options import spelled_by
 from recov.runtime import devices
 from recov.runtime.locks import locked
 from recov.storage import trees
-from recov.study import outdated
+from recov.study import store
 from recov.study.fingerprint import digest, source_fingerprint
 from recov.study.store import (
     CHECKPOINTS,
@@ -105,7 +105,7 @@ class Study:
             return ancient(local(f"{self._store / SETTINGS / self.job(rule, own, Needs()).wildcards['key']}.json"))
 
         def manifest(_: Any) -> str:
-            outdated.write_manifest(path, self._inputs_of(rule))
+            store.write_manifest(path, self._inputs_of(rule))
             return local(str(path))
 
         def refusing(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
@@ -164,11 +164,11 @@ class Study:
         """Snakemake ignores a module's onstart and onsuccess. So once every Snakefile is parsed, and jobs are being
         named, these join any handlers that the main one has.
         """
-        workflow, starting, succeeding = self._workflow, self._workflow._onstart, self._workflow._onsuccess
-        workflow.onstart(lambda log: (_refusing()(self._start)(), starting(log)))
-        workflow.onsuccess(lambda log: (self._finish(), succeeding(log)))
+        starting, succeeding = self._workflow._onstart, self._workflow._onsuccess
+        self._workflow.onstart(_refusing()(partial(self._start, starting)))
+        self._workflow.onsuccess(partial(self._finish, succeeding))
 
-    def _start(self) -> None:
+    def _start(self, then: Callable[[Any], None], log: Any) -> None:
         """Before any job: refuse what cannot work, and move aside what is about to be outdated."""
         if not self._held.enter_context(locked(self._store / ".lock")):
             sys.exit(
@@ -188,12 +188,13 @@ class Study:
                 return self._inputs_of(rule)
             return []
 
-        if jobs and (moved := outdated.withdraw_outdated(self._store, inputs_of)):
+        if jobs and (moved := store.withdraw_outdated(self._store, inputs_of)):
             print(f"Moved {moved} files made with other settings to {self._store / OUTDATED}.", file=sys.stderr)
         write_json(self._store / NEEDS, self._needs)
         self._started = bool(jobs)
+        then(log)
 
-    def _finish(self) -> None:
+    def _finish(self, then: Callable[[Any], None], log: Any) -> None:
         """After success: drop the checkpoints, and say what was found."""
         for record in {Path(job.record) for job in self._named}:
             if record.exists():
@@ -202,6 +203,7 @@ class Study:
             from recov.report.console import closing_words
 
             print(closing_words(self._store.parent, with_reading=not self.simulated))
+        then(log)
 
     def _gpu_within_reach(self) -> bool:
         if "conda" in map(str, self._workflow.deployment_settings.deployment_method):

@@ -7,7 +7,7 @@ name, so that editing one never reruns another.
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 BUILT_IN = {"lorenz96": "Lorenz96", "two_scale": "TwoScale", "kuramoto_sivashinsky": "KuramotoSivashinsky"}
 """Each module, with its class."""
@@ -28,3 +28,14 @@ class SystemSpec:
     @cached_property
     def built(self) -> Any:
         return system_type(self.name)(**self.keywords)
+
+
+class Ensemble(NamedTuple):
+    system: SystemSpec
+    start: str
+    members: int
+    length: int
+    """Snapshots of each member."""
+    stride: int
+    burn_in: int
+    seed: int

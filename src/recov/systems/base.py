@@ -73,7 +73,7 @@ class System(ABC):
         with jax.enable_x64(True):
             return np.asarray(_tendency(self, fields.T)).T
 
-    def require_finite(self, states: np.ndarray | jax.Array) -> None:
+    def require_finite(self, states: np.ndarray) -> None:
         if not np.isfinite(states).all():
             name, at, values = self.title.partition(" at ")
             raise BlowUpError(

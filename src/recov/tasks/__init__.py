@@ -1,4 +1,7 @@
-"""What is observed and what is predicted. Both are computed from a field's columns, a batch at a time."""
+"""What is observed and what is predicted. Both are computed from a field's columns, a batch at a time.
+
+To add an observation or a target, subclass `Observation` or `Target` in a module here, and list it below.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -9,11 +12,22 @@ import numpy as np
 from recov.errors import InputError
 from recov.grid import Array, Grid
 from recov.tasks.cells import Cell
-from recov.tasks.observations import OBSERVATIONS
-from recov.tasks.observations.base import Observation
-from recov.tasks.targets import TARGETS
-from recov.tasks.targets.base import Target
+from recov.tasks.observations import Boxes, FourierTruncation, Observation, ShellEnergies, Sites
+from recov.tasks.targets import FourierMode, Given, Rest, ShellEnergy, SubgridTendency, Target
 
+OBSERVATIONS: dict[str, type[Observation]] = {
+    "fourier_truncation": FourierTruncation,
+    "sites": Sites,
+    "boxes": Boxes,
+    "shell_energy": ShellEnergies,
+}
+TARGETS: dict[str, type[Target]] = {
+    "fourier_mode": FourierMode,
+    "rest": Rest,
+    "subgrid_tendency": SubgridTendency,
+    "shell_energy": ShellEnergy,
+    "given": Given,
+}
 MOST_POINTS = 1024
 """For any question but the paper's."""
 

@@ -9,17 +9,27 @@ import jax
 import numpy as np
 from numpy.typing import ArrayLike
 
-from recov.diagnostics.rff import inputs
-from recov.diagnostics.rff.backends import Backend, fastest_backend
-from recov.diagnostics.rff.probes import Probes, draw, median_distance, tiles_for
+from recov.diagnostics.rff import TOLERANCE, structure_remains
+from recov.diagnostics.rff.probes import (
+    Backend,
+    Probes,
+    draw,
+    fastest_backend,
+    median_distance,
+    tile_statistics,
+    tiles_for,
+)
 from recov.diagnostics.rff.ridge import out_of_fold_gain
-from recov.diagnostics.rff.statistics import tile_statistics
-from recov.diagnostics.verdict import TOLERANCE, structure_remains
-from recov.errors import InputError
+from recov.errors import InputError, TooFewRowsError
 from recov.runtime.progress import UNWATCHED, Monitor, run_resumable
+from recov.sampling import autocorrelation
 
 MOST_PROBES, MOST_MULTIPLIERS = 32_000, 2**30
 PENALTIES = tuple(10.0**power for power in range(-3, 7))
+FEWEST_ROWS = 50
+FEWEST_BLOCKS = 20
+MOST_BLOCKS = 1000
+"""Longer blocks are as valid as shorter ones, and the bootstrap's cost grows with their number."""
 
 
 @dataclass(frozen=True)
@@ -79,8 +89,8 @@ def residual_check(
     `probes` defaults to three counts up to n / 8, as in the paper, and about 2,000 at most.
     `lengthscales` are multiples of the median distance between standardised inputs.
     """
-    points = inputs.standardised(inputs.as_columns("observed", observed))
-    given = inputs.as_columns("residual", residual, len(points))
+    points = _standardised(_as_columns("observed", observed))
+    given = _as_columns("residual", residual, len(points))
     if probes is None:
         probes = [min(max(len(points) // 24, 30), 666) * i for i in (1, 2, 3)]
     counts = _positive("probes", probes, MOST_PROBES, int)
@@ -91,8 +101,8 @@ def residual_check(
     if block_rows != "auto":
         _positive("block_rows", block_rows, kind=int)
 
-    e, weights = inputs.unit_columns(given)
-    rows_in_block = inputs.rows_in_block(e, block_rows)
+    e, weights = _unit_columns(given)
+    rows_in_block = _rows_in_block(e, block_rows)
     if len(e) // rows_in_block * draws > MOST_MULTIPLIERS:
         raise InputError(f"rows / block_rows × draws is past the limit of {MOST_MULTIPLIERS:,}. Raise block_rows.")
     for_median, for_probes, for_multipliers = np.random.default_rng(seed).spawn(3)
@@ -152,3 +162,58 @@ def _positive(name: str, values: Any, most: float = 1e300, kind: type = float) -
             f"{name} takes positive {'whole numbers' if kind is int else 'numbers'}{limit}, not {values!r}."
         )
     return array.astype(kind).tolist()
+
+
+def _as_columns(name: str, values: ArrayLike, rows: int | None = None) -> np.ndarray:
+    """(n,) or (n, c) values -> finite (n, c) float64. A complex column becomes two."""
+    try:
+        masked: np.ma.MaskedArray = np.ma.asarray(values)
+        array = np.ma.filled(masked.astype(complex if np.iscomplexobj(masked) else float, order="C"), np.nan)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must hold numbers: {error}") from None
+    if array.ndim not in (1, 2) or array.size == 0:
+        raise InputError(f"{name} must have shape (rows,) or (rows, columns), not {array.shape}.")
+    if rows is not None and len(array) != rows:
+        raise InputError(f"observed has {rows:,} rows and {name} has {len(array):,}; the lengths must match.")
+    if len(array) < FEWEST_ROWS:
+        raise TooFewRowsError(f"Too few rows: {name} has {len(array)} and the check needs {FEWEST_ROWS}.")
+    columns = array.reshape(len(array), -1)
+    if len(bad := np.argwhere(~np.isfinite(columns))):
+        raise InputError(
+            f"{name} has {len(bad):,} NaN, masked or infinite values, the first in row {bad[0, 0]}, column {bad[0, 1]}."
+        )
+    return columns.view(float)
+
+
+def _standardised(observed: np.ndarray) -> np.ndarray:
+    """Zero mean and unit variance. Constant columns say nothing and are dropped."""
+    extent = np.ptp(observed, axis=0)
+    if not extent.any():
+        raise InputError("Every column of observed is constant, so there is nothing to depend on.")
+    varying = (observed - observed[0])[:, extent > 0] / extent[extent > 0]
+    return (varying - varying.mean(axis=0)) / varying.std(axis=0)
+
+
+def _unit_columns(residual: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Columns scaled to ±1, so that no choice of units overflows float32, and the weights that turn
+    a sum of squares in each of them into a share of the whole residual's.
+    """
+    size = np.abs(residual).max(axis=0)
+    scaled = residual / np.where(size > 0, size, 1)
+    units = (size / (size.max() or 1)) ** 2
+    return scaled, units / (np.sum(scaled**2, axis=0) @ units or 1)
+
+
+def _rows_in_block(residual: np.ndarray, asked: int | str) -> int:
+    """How many consecutive rows share a bootstrap multiplier."""
+    count = len(residual)
+    if isinstance(asked, str):
+        rows = max(autocorrelation.rows_apart(autocorrelation.times(residual[None]).max()), count // MOST_BLOCKS)
+    else:
+        rows = asked
+    if count // rows < FEWEST_BLOCKS:
+        raise TooFewRowsError(
+            f"Too few independent rows: {count:,} rows make {count // rows} stretches of {rows:,}, and the "
+            f"check needs {FEWEST_BLOCKS}. If the rows are independent draws that were sorted, pass block_rows=1."
+        )
+    return rows

@@ -10,10 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from recov.diagnostics.rff.backends import Backend
-from recov.diagnostics.rff.probes import Probes
+from recov.diagnostics.rff.probes import ROWS_AT_ONCE, Backend, Probes
 
-ROWS_AT_ONCE = 4096
 CACHE_BYTES = 5 * 2**30
 """Folds whose Gram matrices do not fit in this are formed twice."""
 
