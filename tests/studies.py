@@ -43,7 +43,7 @@ def planned(config, targets="all robustness", attempt=1):
         settings = types.ResourceSettings(cores=8), types.ConfigSettings(config=merged(config))
         dag_api = run.workflow(*settings, snakefile=ROOT / "Snakefile", workdir=Path(folder))
         dag_api = dag_api.dag(types.DAGSettings(targets=targets.split()))
-        dag_api.execute_workflow("dryrun", types.ExecutionSettings(attempt=attempt))
+        dag_api.execute_workflow("local", "dryrun")
         jobs = {}
         for job in filter(lambda job: job.wildcards, dag_api.workflow_api._workflow.dag.jobs):
             job.attempt = attempt

@@ -33,7 +33,9 @@ def test_columns_are_orthogonal_coordinates_in_numpy_and_in_jax(shape):
 def test_a_shell_holds_the_energy_of_its_wavevectors(shape, lengths):
     grid, x = Grid(shape, lengths), np.random.default_rng(1).normal(size=shape)
     sides = np.array(lengths or shape)
-    k = np.meshgrid(*(np.fft.fftfreq(n, 1 / n) * sides.max() / side for n, side in zip(shape, sides)), indexing="ij")
+    k = np.meshgrid(
+        *(np.fft.fftfreq(n, 1 / n) * sides.max() / side for n, side in zip(shape, sides, strict=True)), indexing="ij"
+    )
     shells = np.floor(np.linalg.norm(k, axis=0) + 0.5).astype(int)
     expected = np.bincount(shells.ravel(), np.abs(np.fft.fftn(x, norm="ortho")).ravel() ** 2)
     np.testing.assert_allclose(grid.sum_by_shell((grid.columns(x) * grid.norms) ** 2), expected, atol=1e-12)
