@@ -1,25 +1,30 @@
 """Inputs that the benchmarks share."""
 
 import numpy as np
-from recov.blocks import Blocks, split
 
-from recov.systems.integration import advance, sample
-from recov.systems.lorenz96 import Lorenz96
+from recov.pipeline.fitting import FitRequest, fit_and_score
+from recov.pipeline.simulated import simulated_snapshots
+from recov.pipeline.simulation import into_memory
+from recov.runtime.progress import UNWATCHED
+from recov.sampling.blocks import Blocks
+from recov.sampling.preparation import prepare
+from recov.sampling.split import Sizes
+from recov.sampling.summary import DataSummary
+from recov.scoring import target_and_residual
+from recov.systems import Ensemble, SystemSpec
+from recov.tasks import Question
 
 
-def lorenz96_blocks(fitting: int, test: int) -> Blocks:
+def lorenz96_data(fitting: int, test: int) -> tuple[DataSummary, Blocks]:
     """Standardised modes at F = 8, with a validation block of 24,000."""
-    system = Lorenz96(40, 8.0, 0.01)
-    state = advance(system, system.start("random", 128, 1), 2000)
-    runs = sample(system, state, count=(fitting + test + 25_000) // 128 + 1, stride=100)
-    return split(runs, fitting=fitting, validation=24_000, test=test)
+    system = SystemSpec("lorenz96", {"sites": 40, "time_step": 0.01})
+    ensemble = Ensemble(system, "random", 128, (fitting + test + 25_000) // 128 + 1, stride=100, burn_in=2000, seed=1)
+    snapshots = simulated_snapshots("lorenz96", ensemble, into_memory(ensemble, UNWATCHED))
+    return prepare(snapshots, Question(), Sizes(fitting, 24_000, test))
 
 
 def triad_residual(rows: int) -> tuple[np.ndarray, np.ndarray]:
     """The inputs of cell 20|19 and what the triad regression leaves of its target."""
-    from recov.estimators import triad
-
-    blocks = lorenz96_blocks(50_000, rows)
-    model = triad.fit(blocks.known, [(20, 19)], cubic_terms=0, highest_mode=20)
-    observed = blocks.test[:, :-1]
-    return observed, blocks.test[:, -1:] - triad.predict(model, blocks.question, observed, [20])[0]
+    summary, blocks = lorenz96_data(50_000, rows)
+    predictor = fit_and_score(FitRequest("triad", {"cubic_terms": 0}, cells=[(20, 19)]), summary, blocks)[1]
+    return blocks.test.observed(19), target_and_residual(predictor.standardised, blocks.test, 19, [20])[1]

@@ -10,7 +10,8 @@ import time
 import jax
 from data import triad_residual
 
-from recov import devices, residual_check
+from recov import residual_check
+from recov.runtime import devices
 
 ROWS, PROBES = 200_000, 24_000
 OPTIONS = {"folds": 2, "penalties": (1e-3, 1e6)} if "--short" in sys.argv else {}

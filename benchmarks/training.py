@@ -10,11 +10,10 @@ from typing import Any
 import jax
 import numpy as np
 import pytorch_peer
-from data import lorenz96_blocks
-from recov.progress import Monitor
+from data import lorenz96_data
 
-from recov import estimators
-from recov.settings.study import Settings
+from recov.estimators import estimator_type
+from recov.runtime.progress import Monitor
 
 K_CUT = 13
 
@@ -30,13 +29,13 @@ class Clock(Monitor):
 def step_seconds(name: str, **changes: Any) -> float:
     """The median over the stretches of a real fit, with its sampling, optimiser and a small validation block."""
     clock = Clock()
-    estimators.by_name(name).fit(known, [(K_CUT + 1, K_CUT)], monitor=clock, **Settings().options(name) | changes)
+    estimator_type(name)(**changes).fit(data, [(K_CUT + 1, K_CUT)], seed=0, monitor=clock)
     steps, seconds = np.diff(clock.ticks, axis=0).T
     return float(np.median(seconds / steps))
 
 
-blocks = lorenz96_blocks(100_000, 1000)
-known = blocks.known._replace(validation=blocks.validation[:100])
+blocks = lorenz96_data(100_000, 1000)[1]
+data = blocks.training_data._replace(validation=blocks.validation[:100])
 square, product = jax.numpy.ones((1024, 1024)), jax.jit(lambda a: a @ a)
 peak = 2 * 1024**3 / min(timeit.repeat(lambda: product(square).block_until_ready(), number=1, repeat=30))
 print(f"A float32 product of 1,024 × 1,024 matrices: {peak / 1e9:.0f} GFLOP/s")

@@ -133,6 +133,8 @@ def test_mlp_jobs_for_a_file_wait_for_its_cells_and_a_fault_names_the_config_key
     study = Study(folder, config)
     assert study.run()["mlp"] == 4 and study.run() == {}
     assert study.table("maps").query("estimator == 'mlp'")["k"].tolist() == [2, 3, 4, 6]
+    before = study.maps()
+    assert study.run({"data": {"field": {"burn_in": 100}}})["mlp"] == 4 and study.maps() != before
     assert "data.field.burn_in 3000 leaves none" in study.attempt({"data": {"field": {"burn_in": 3000}}}).stdout
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from fields import autoregressive, planted_triad
@@ -32,6 +34,11 @@ def test_decorrelation_from_snapshots_alone():
     found = decorrelation.of_snapshots(snapshots_of(autoregressive((100_000, 6), 0.8)[None]))
     np.testing.assert_allclose(found["rho"][:6], np.outer(0.8 ** np.arange(6), np.ones(4)), atol=0.03)
     assert found["tau_e"].tolist() == [5] * 4 and found["tau_int"] == pytest.approx(1.8 / 0.2, rel=0.15)
+
+
+def test_short_runs_do_not_cut_a_long_one_short():
+    snapshots = replace(snapshots_of(autoregressive((2020, 6), 0)[None]), lengths=[2000, 10, 10])
+    assert decorrelation.of_snapshots(snapshots)["tau_int"] == pytest.approx(1, abs=0.3)
 
 
 def test_lyapunov_spectrum():

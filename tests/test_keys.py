@@ -74,7 +74,7 @@ def test_only_networks_and_the_rff_check_ask_for_a_gpu():
 
 
 def test_the_paper_config_has_840_mlp_jobs_and_asks_for_more(default):
-    paper = planned(yaml.safe_load((ROOT / "config/paper.yaml").read_text()), "all")
+    paper = planned(yaml.safe_load((ROOT / "config/paper.yaml").read_text()) | {"device": "cpu"}, "all")
     assert Counter(job.rule for job in paper.values())["mlp"] == 840
     for rule in ("mlp", "rff"):
         small, large = (next(job.resources for job in jobs.values() if job.rule == rule) for jobs in (default, paper))

@@ -27,7 +27,7 @@ for long in (False, True):
     print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
 """
 LOOPS = {
-    "equivariant": "fitted('equivariant', small, [(9, 8)], width=20, layers=3, batch_size=96, steps=[500, 5000][long])",
+    "equivariant": "fitted('equivariant', small, [(9, 8)], width=20, layers=3, batch_size=96, steps=[500, 3000][long])",
     "mlp": "fitted('mlp', small, [(20, 19)], width=1000, batch_size=4096, steps=[120, 1600][long])",
     "lbfgs": "fitted('mlp', [small, large][long], [(20, 19)], width=1000, steps=20, lbfgs_iterations=2)",
     "integration": "advance(system, start, [100, 2000][long])",

@@ -29,7 +29,7 @@ def test_the_report_opens_with_the_map_and_three_sentences(planted, tmp_path):
     assert body.index("<img") < body.index("<p") == body.index('<p class="meaning">') < body.index("<h2")
     asked, found, meaning = re.search(r'"meaning">(.*?)</p>', body)[1].split(". ")
     assert "Fourier mode k" in asked and "modes 0 to k_cut" in asked and "below k_cut = 3" in meaning
-    assert int(re.search(r"(\d+)% of its variance, at k = 5", found)[1]) == pytest.approx(60, abs=2)
+    assert int(re.search(r"(\d+)% of its variance.* at k = 5", found)[1]) == pytest.approx(60, abs=2)
 
 
 def test_with_no_onset_there_is_no_onset_figure_even_where_an_earlier_map_left_one(planted, tmp_path):
@@ -38,7 +38,7 @@ def test_with_no_onset_there_is_no_onset_figure_even_where_an_earlier_map_left_o
     quick_map(np.random.default_rng(0).normal(size=(20_000, 12))).save(tmp_path)
     assert sorted(path.name for path in (tmp_path / "figures").iterdir()) == ["map.pdf", "map.png"]
     page = text_of(tmp_path / "report.html")
-    assert page.count("<img") == 1 and "No cutoff was found to determine any of it" in page
+    assert page.count("<img") == 1 and "recovered none of it at any cutoff" in page
 
 
 @pytest.mark.parametrize(
@@ -55,6 +55,13 @@ def test_the_opening_follows_the_scores_and_the_question(scores, words):
     maps = pd.DataFrame(about | {"k_cut": [2, 4], "R": scores, "R_low": scores, "note": "too little data"})
     [sentences] = openings(maps)
     assert len(sentences) == 3 and "equal boxes" in sentences[0] and words in " ".join(sentences)
+
+
+def test_the_opening_holds_for_every_dataset():
+    about = {"observation": "fourier_truncation", "target": "fourier_mode", "estimator": "best", "k": 4}
+    scores = {"dataset": [*"aabb"], "title": [*"aabb"], "k_cut": [1, 3, 1, 3], "R": [0, 0.95, 0.8, 0.8]}
+    [(_, found, meaning)] = openings(pd.DataFrame(about | scores | {"R_low": scores["R"]}))
+    assert "About 95%" in found and "(a)" in found and "even at the lowest cutoff" in meaning
 
 
 def test_a_map_is_drawn_on_the_callers_axes(planted):

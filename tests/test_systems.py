@@ -75,6 +75,11 @@ def test_two_scale_follows_its_equations():
     np.testing.assert_allclose(recorded["given"][1, 0], h * c / b * exact[K:].reshape(K, J).sum(axis=1), atol=1e-6)
 
 
+def test_members_of_one_snapshot_each_are_independent_draws():
+    result = recov.recoverability_map(system="lorenz96", simulation={"snapshots": 100, "sites": 8}, estimators="linear")
+    assert result.data_summary.snapshots == 128 and result.table["R"].notna().all()
+
+
 def test_a_users_function_is_stepped_as_the_built_in_system_is():
     own = system_type("custom")(sites=9, time_step=0.01, function=ring, parameters={"forcing": 8})
     start = own.start("random", 3, 0)
@@ -99,6 +104,8 @@ def test_a_users_function_serves_the_subgrid_target_as_the_built_in_system_does(
         ({"system": ring}, "missing 1 required positional argument: 'forcing'"),
         ({"system": lambda x: x**2}, "blew up"),
         ({"system": "absent.py:ring"}, "system: there is no"),
+        ({"system": "lorenz96", "parameters": {"forcing": 0.5}}, "settles to a steady state"),
+        ({"system": "lorenz96", "burn_in": 5}, "burn_in is for files"),
         ({"system": "lorenz"}, "system: should be lorenz96, two_scale"),
         ({"system": "two_scale", "target": "subgrid_tendency"}, "hidden variables"),
         ({"system": "lorenz96", "target": "given"}, "no target of its own"),

@@ -110,6 +110,8 @@ def test_snakemakes_own_report_has_every_figure(smoke):
 
 def test_a_deleted_figure_is_drawn_again_and_only_what_uses_it_is_remade(smoke):
     (smoke.results / "figures/challenger.png").unlink()
+    smoke.run({}, "--forcerun", "rff_tables", target="rff_tables")
+    assert "Moved" not in smoke.output and (smoke.results / "tables/challenger.csv").exists()
     assert (
         smoke.run() == {"challenger": 1, "report": 1, "all": 1} and (smoke.results / "figures/challenger.png").exists()
     )

@@ -151,8 +151,8 @@ def recoverability_map(
         files, given = by_source(snapshots, given)
         config["data"] = {label_for(files[0]): {"files": files, "given": given, **dict(options)}}
     else:
-        if given is not None or options != Reading():
-            raise InputError("A system is simulated, so the options that read files do not apply.")
+        if names := [*options.model_dump(exclude_defaults=True), *([] if given is None else ["given"])]:
+            raise InputError(f"{option(names[0])} is for files. A system is set up with {option('simulation')}.")
         config |= {"system": system, "parameters": parameters or {}, "simulation": simulation or {}}
         config |= {"forcings": "default", "size_to_data": True}
     settings = validated(Settings, config)

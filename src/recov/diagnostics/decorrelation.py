@@ -33,7 +33,8 @@ def of_system(ensemble: Ensemble, *, duration: float, longest_lag: float) -> dic
 def of_snapshots(snapshots: Snapshots) -> dict[str, Any]:
     """Without equations, from equal stretches of the runs. Times are then counted in snapshots."""
     grid = snapshots.grid
-    length = min(int(np.median(snapshots.lengths)), MOST_LAGS * LAGS_IN_SEGMENT, VALUES_AT_ONCE // grid.points)
+    usual = np.quantile(snapshots.lengths, 0.5, method="inverted_cdf", weights=snapshots.lengths)  # of a row's run
+    length = min(int(usual), MOST_LAGS * LAGS_IN_SEGMENT, VALUES_AT_ONCE // grid.points)
     stretches = [run[start : start + length] for run in snapshots.runs for start in range(0, len(run), length)]
     stretches = [rows for rows in stretches if len(rows) == length][: VALUES_AT_ONCE // (length * grid.points)]
     field = np.stack([snapshots.take(rows) for rows in stretches])

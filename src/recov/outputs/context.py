@@ -91,8 +91,10 @@ def write_outputs(folder: Path, outputs: Outputs, dpi: int) -> list[Path]:
         written.append(table_path(folder, name))
         write_text(written[-1], table.to_csv(index=False, float_format="%.10g", lineterminator="\n"))
     for name, figure in outputs.figures.items():
+        png, pdf = (folder / f"figures/{name}.{suffix}" for suffix in ("png", "pdf"))
+        png.unlink(missing_ok=True)
+        pdf.unlink(missing_ok=True)
         if figure is not None:
-            png, pdf = (folder / f"figures/{name}.{suffix}" for suffix in ("png", "pdf"))
             with replacing(png) as draft:
                 figure.savefig(draft, dpi=dpi)
             figure.set_layout_engine("none")  # keep the layout just found

@@ -16,7 +16,9 @@ FEW_SNAPSHOTS = 64
 
 def oriented(array: Stored, others: Sequence[Stored], time_axis: str | None, site_axis: str | None) -> Stored:
     """A (time, site) or (member, time, site) view. `others` are the file's arrays, which may be coordinates."""
-    asked = {role: _axis(array, axis) for role, axis in {TIME: time_axis, SITE: site_axis}.items() if axis is not None}
+    asked = {
+        role: _axis(array, axis, role) for role, axis in {TIME: time_axis, SITE: site_axis}.items() if axis is not None
+    }
     if len(set(asked.values())) < len(asked):
         raise InputError(f"{option('time_axis')} and {option('site_axis')} name the same axis.")
     kept = [axis for axis, size in enumerate(array.shape) if size != 1 or axis in asked.values()]
@@ -50,13 +52,15 @@ def oriented(array: Stored, others: Sequence[Stored], time_axis: str | None, sit
     return edges.without_repeats(field)
 
 
-def _axis(array: Stored, wanted: str) -> int:
+def _axis(array: Stored, wanted: str, role: str) -> int:
     count = len(array.shape)
     known = {str(axis): axis % count for axis in range(-count, count)}
     known |= {name: axis for axis, name in enumerate(array.names) if name}
     if str(wanted) not in known:
         named = "".join(f", {name!r}" for name in array.names if name)
-        raise InputError(f"it has no axis {wanted!r}. Its axes are 0 to {count - 1}{named}.")
+        raise InputError(
+            f"it has no axis {wanted!r}, for {option(f'{role}_axis')}. Its axes are 0 to {count - 1}{named}."
+        )
     return known[str(wanted)]
 
 

@@ -43,7 +43,7 @@ def read_snapshots(
     listed, targets = by_source(files, given)
     if targets and len(targets) != len(listed):
         raise InputError(
-            f"There are {len(listed)} sources of snapshots and {len(targets)} of the target; give one each."
+            f"{option('given')} needs one entry for each source of snapshots: {len(listed)}, not {len(targets)}."
         )
     with ExitStack() as open_files:
         parts = []

@@ -14,7 +14,7 @@ def chosen(arrays: Sequence[Stored], variable: str | None, key: str = "variable"
         exact = [array for array in numeric if array.name == variable.strip("/")]
         fields = exact or [array for array in numeric if array.name.rpartition("/")[2] == variable]
         if not fields:
-            raise InputError(f"it has no numeric variable {variable!r}. It has {_listed(arrays)}.")
+            raise InputError(f"it has no numeric variable {variable!r}, for {option(key)}. It has {_listed(arrays)}.")
     else:
         fields = [array for array in numeric if sum(size >= FEWEST_SITES for size in array.shape) >= 2]
         fields = [array for array in fields if len(fields) == 1 or not _is_mesh(array)]

@@ -10,9 +10,9 @@ def closing_words(folder: Path, *, with_reading: bool) -> str:
     summary, maps, reading = (read_table(table_path(folder, name)) for name in ("summary", "maps", "reading"))
     lines = []
     for label, rows in reading.groupby("dataset", sort=False):
-        lines += list(rows.loc[rows["kind"] == "reading", "note"]) if with_reading else []
-        heading = "Caution" if reading["dataset"].nunique() == 1 else f"Caution for {label}"
-        lines += [f"{heading}: {note}" for note in rows.loc[rows["kind"] == "caution", "note"]]
+        own = list(rows.loc[rows["kind"] == "reading", "note"]) if with_reading else []
+        own += [f"Caution: {note}" for note in rows.loc[rows["kind"] == "caution", "note"]]
+        lines += [f"\n{label}:", *own] if own and reading["dataset"].nunique() > 1 else own
     lines += ["", "Each score is an estimated lower bound on R. M is the mean over a map.", ""]
     if summary.empty:
         lines.append(f"No map is complete: maps.csv has {maps['R'].count()} scores, and a note on any empty cell.")

@@ -188,9 +188,10 @@ def residual_probes(tables: Tables, context: Context) -> Iterator[Finding]:
 def slow_modes(tables: Tables, context: Context) -> Iterator[Finding]:
     times = tables["decorrelation_slowest"]
     times = times.assign(snapshots=1 / times["interval_over_tau_int"])
+    answer = "The runs are too short to tell." if times["snapshots"].isna().any() else "Nearly."
     yield Finding(
         "Are successive snapshots independent?",
-        "Nearly." if (times["snapshots"] < 2).all() else "No.",
+        "No." if (times["snapshots"] >= 2).any() else answer,
         "Gaps between blocks, and intervals, allow for the slowest mode. An empty time was too long to measure.",
         shown(times, k_tau_int="Slowest mode", snapshots="Its autocorrelation time, in snapshots"),
     )

@@ -7,7 +7,7 @@ import pandas as pd
 from recov.outputs.context import best_rows, question_of
 from recov.outputs.map_tables import ACTIVE
 
-NEARLY_ALL, DETECTED = 0.9, 0.01
+DETECTED = 0.01
 
 
 def listed(items: Iterable[str]) -> str:
@@ -35,35 +35,26 @@ def _answer(rows: pd.DataFrame, *, named: bool) -> tuple[str, str]:
     scored = best_rows(rows).dropna(subset="R")
     if scored.empty:
         return "No cell has a score.", f"The reason given is: {rows['note'].iloc[0].rstrip('.')}."
-    detected = scored[scored["R_low"] > DETECTED]
-    if detected.empty:
+    top = scored.loc[scored["R_low"].idxmax()]
+    if top["R_low"] <= DETECTED:
         return (
-            "No cutoff was found to determine any of it, beyond what sampling error allows.",
-            "A deterministic model is thus unlikely to predict it, though more data or training could still show "
-            "a weak dependence.",
+            "The predictors fitted here recovered none of it at any cutoff, beyond what sampling error allows.",
+            "That gives a deterministic model nothing to build on, but more data, more training or another estimator "
+            "could still find some dependence.",
         )
-    top = detected.loc[detected["R"].idxmax()]
-    cell = (
-        f"k_cut = {top['k_cut']}"
-        if question_of(rows).target_type.WHOLE
-        else f"k = {top['k']} and k_cut = {top['k_cut']}"
-    )
+    share = "Over 99%" if top["R"] > 0.995 else f"About {top['R']:.0%}"
+    mode = "" if question_of(rows).target_type.WHOLE else f"k = {top['k']} and "
     where = f" ({top['title']})" if named else ""
-    found = f"The most that was recovered is {min(top['R'], 0.99):.0%} of its variance, at {cell}{where}."
-    if top["R"] > 0.995:
-        found = f"Over 99% of its variance was recovered at {cell}{where}."
-    own = scored[scored["dataset"] == top["dataset"]]
-    if top["R"] <= ACTIVE:
-        return found, "So the best deterministic model found here misses most of it, and needs noise or history."
-    useful = own.loc[own["R"] > ACTIVE, "k_cut"].min()
-    reach = "nearly all" if top["R"] > NEARLY_ALL else "at least that much"
-    if useful == own["k_cut"].min():
-        return (
-            found,
-            f"A deterministic model can therefore reproduce {reach} of it there, "
-            "and part of it even at the lowest cutoff.",
-        )
+    found = (
+        f"{share} of its variance is recovered where the evidence is strongest, at {mode}k_cut = {top['k_cut']}{where}."
+    )
+    useful = scored.loc[scored["R"] > ACTIVE, "k_cut"]
+    if useful.empty:
+        return found, "So the best deterministic model found here misses most of it, and may need noise or history."
+    meaning = "A deterministic model can therefore reproduce that much of it there"
+    if useful.min() == scored["k_cut"].min():
+        return found, f"{meaning}, and part of it even at the lowest cutoff."
     return found, (
-        f"A deterministic model can therefore reproduce {reach} of it there, but below k_cut = {useful} nothing found "
-        "here explains more than a fifth, so a model that coarse probably needs noise or history."
+        f"{meaning}, but below k_cut = {useful.min()} nothing found here explains more than a fifth, so a model that "
+        "coarse may need noise or history."
     )

@@ -45,13 +45,15 @@ def of_given(standardised: np.ndarray, *, too_slow: bool) -> list[str]:
 
 def near_periodic(snapshots: Snapshots, rows: range) -> str:
     """The field decorrelates and then returns."""
+    if len(rows) < 40:
+        return ""
     modes, spacing = snapshots.grid.complex_modes(snapshots.columns(rows)), rows.step * snapshots.stride
     variance = modes.var(axis=0)
     strongest = np.argsort(-variance)[:16]
     weights = variance[strongest] / variance[strongest].sum()
     rho = autocorrelation(modes[None, :, strongest], len(modes) // 2).real @ weights
     after = np.where(np.logical_or.accumulate(rho < 0.5), rho, 0)
-    if len(modes) < 40 or after.max() < RETURNS_ABOVE:
+    if after.max() < RETURNS_ABOVE:
         return ""
     first = int(np.argmax(after >= RETURNS_ABOVE))
     lag = first + int(np.argmax(np.diff(after[first:], append=-np.inf) < 0))

@@ -51,7 +51,9 @@ def load_predictor(path: str | os.PathLike, dataset: str | None = None) -> Predi
     elif file.is_dir():
         file = next(iter(of_study.values()), file / NAME)
     if not file.exists():
-        raise StoreError(f"There is no predictor at {file}. A study has its own once the target maps is made.")
+        raise StoreError(
+            f"There is no predictor at {file}. For a study, make the target maps, and name its folder results."
+        )
     if (predictor := load(file)) is None:
         raise StoreError(f"{file} holds no predictor, since no cell got a score. The notes in maps.csv say why.")
     return predictor

@@ -147,7 +147,7 @@ class Study:
 
     def _inputs_of(self, rule: str) -> list[str]:
         found = [one(None) if callable(one) else one for one in self._published[rule].values()]
-        return [str(path) for one in found for path in ([one] if isinstance(one, str) else one)]
+        return sorted({str(path) for one in found for path in ([one] if isinstance(one, str) else one)})
 
     def _scorable(self, dataset: Any) -> list[Any]:
         from recov.storage.intermediates import load_summary
@@ -156,6 +156,8 @@ class Study:
         if not Path(blocks.summary).exists():
             if not self._waits:
                 return []
+            # Snakemake would not run a checkpoint for a job whose outputs exist, though other settings made them.
+            self._workflow.dag.forcefiles.add(NamedJob(self._rules.summarised, blocks.wildcards).flag)
             self._checkpoints.summarised.get(**blocks.wildcards)
         return load_summary(Path(blocks.summary)).cells
 

@@ -43,24 +43,20 @@ def stored_needs(store: Path, key: str) -> Needs:
     return Needs(*read_json(store / NEEDS)[key])
 
 
-def is_current(record: Path, inputs: Iterable[str]) -> bool:
-    made = read_json(record) if record.exists() else {"inputs": None, "outputs": []}
-    return made["inputs"] == sorted(set(inputs)) and all(map(os.path.exists, made["outputs"]))
-
-
 def write_manifest(path: Path, inputs: list[str]) -> None:
     """A file that is newer than the rule's outputs exactly when those are not current."""
     path.parent.mkdir(parents=True, exist_ok=True)
     # Snakemake ignores a newer file whose content is the same.
     path.write_text("\n".join([str(time.time_ns()), *inputs, ""]), encoding="utf-8")
-    if is_current(path.with_name("record.json"), inputs):
+    made = read_json(record) if (record := path.with_name("record.json")).exists() else None
+    if made and made["inputs"] == inputs and all(map(os.path.exists, made["outputs"])):
         os.utime(path, (1, 1))
 
 
 def withdraw_outdated(store: Path, inputs_of: Callable[[str], list[str]]) -> int:
     """Move aside what other settings published, and all that was made from it. Counts the files."""
     records = {path: read_json(path) for path in (store / PUBLISHED).glob("*/record.json")}
-    stale = [path for path in records if not is_current(path, inputs_of(path.parent.name))]
+    stale = [path for path, record in records.items() if record["inputs"] != inputs_of(path.parent.name)]
     moved = 0
     for path in stale:
         made = {str(path), *records[path]["outputs"]}
