@@ -211,6 +211,14 @@ def test_says_where_values_are_missing(value):
     assert read_snapshots(field, slice="18:250").provenance.snapshots == 232
 
 
+@pytest.mark.parametrize(
+    ("index", "cause"), [(":, 999", "axis 1 has no index 999"), (":, :, 0", "more entries than axes")]
+)
+def test_says_why_a_slice_does_not_suit(index, cause):
+    with pytest.raises(InputError, match=cause):
+        read_snapshots(FIELD, slice=index)
+
+
 def test_packed_netcdf_is_unpacked_and_its_fill_value_found(tmp_path):
     field = xr.DataArray(FIELD, dims=("time", "x"), name="u").copy()
     field[40, 2] = np.nan

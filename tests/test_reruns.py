@@ -157,9 +157,9 @@ def test_editing_the_config_while_jobs_wait_changes_nothing_and_a_second_run_is_
     with subprocess.Popen(study.command(), stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as running:
         while not study.folders("simulate") and running.poll() is None:
             time.sleep(0.02)
-        second = study.attempt({"mlp": {"width": 9}})
+        others = [study.attempt({"mlp": {"width": 9}}, target=target) for target in ("clear_unused", "maps")]
     assert running.returncode == 0 and study.maps() == finished.maps()
-    assert second.returncode != 0 and "Another run is at work" in second.stdout
+    assert all(other.returncode != 0 and "Another run is at work" in other.stdout for other in others)
 
 
 def test_results_of_other_settings_are_moved_aside(study):

@@ -149,5 +149,5 @@ def optimizer(learning_rate: float, steps: int, least_decay: float) -> optax.Gra
 
 
 def least_decay(share: float) -> float:
-    """Weight decay is what stops short data being memorised. `share` is from `training.ample_share`."""
+    """Weight decay is what stops short data being memorised. `share` is from `ample_share`."""
     return min(0.05 * (share**-0.5 - 1), 1.2)

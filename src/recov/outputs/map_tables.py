@@ -123,7 +123,7 @@ def in_words(summary: DataSummary) -> list[str]:
         *summary.notes,
         f"There are {summary.snapshots:,} snapshots of {summary.sites} sites in {summary.runs:,} "
         f"{runs}, with mean {summary.mean:.6g} and standard deviation {summary.std:.6g}.",
-        f"They are worth about {summary.effective_snapshots:,.0f} independent snapshots.",
+        f"They are worth {summary.worth}.",
         *(f"No score for {count} of {len(summary.unscored) - 1} modes ({why})." for why, count in reasons.items()),
     ]
 

@@ -48,7 +48,7 @@ def read_snapshots(
     with ExitStack() as open_files:
         parts = []
         for number, source in enumerate(listed):
-            name = str(source) if _is_path(source) else f"array {number}" if len(listed) > 1 else "The array"
+            name = str(source) if _is_path(source) else f"array {number}" if len(listed) > 1 else "the array"
             target = targets[number] if targets else None
             if _is_path(target) and str(target) == name and given_variable:
                 target = None

@@ -37,8 +37,12 @@ def sliced(array: Stored, text: str | None) -> Stored:
             index = slice(*part) if len(part) > 1 else part[0]
             if index is None or (isinstance(index, slice) and (index.step or 1) < 0):
                 raise ValueError("each entry is an integer or start:stop:step, with a positive step")
+            if axis >= len(array.shape):
+                raise ValueError("there are more entries than axes")
+            if isinstance(index, int) and not -array.shape[axis] <= index < array.shape[axis]:
+                raise ValueError(f"axis {axis} has no index {index}")
             array = array.along(axis, index)
-    except (IndexError, TypeError, ValueError) as error:
+    except (TypeError, ValueError) as error:
         raise InputError(f"{option('slice')} {text!r} does not suit its shape {array.source.shape}: {error}.") from None
     return array
 

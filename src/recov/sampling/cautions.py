@@ -30,9 +30,7 @@ def of_field(snapshots: Snapshots, summary: DataSummary, standardised: np.ndarra
             effect = "scores are noisy, and may lie far below the true R"
             if all(summary.unscored[1:]):
                 effect = "too little data for a map"
-            found.append(
-                f"The data holds only about {summary.effective_snapshots:.0f} independent snapshots: {effect}."
-            )
+            found.append(f"The data holds only {summary.worth}: {effect}.")
     return [caution for caution in found if caution]
 
 

@@ -47,6 +47,12 @@ class DataSummary:
     shape: list[int] = field(default_factory=list)
     """Of the grid."""
 
+    @property
+    def worth(self) -> str:
+        """`effective_snapshots` in words."""
+        count = round(self.effective_snapshots)
+        return "about 1 independent snapshot" if count == 1 else f"about {count:,} independent snapshots"
+
     @cached_property
     def task(self) -> Task:
         return Task(Grid(tuple(self.shape or [self.sites])), Question(**self.asked))

@@ -206,10 +206,9 @@ def _case(label: Any, shared: Mapping[str, Any], own: Any) -> Any:
     own = {} if own is None else own
     if not isinstance(own, Mapping):
         return own
-    diagnostics = own["diagnostics"] if isinstance(own.get("diagnostics"), Mapping) else ()
-    wide = [key for key in own if key in STUDY_WIDE] + [
-        f"diagnostics.{key}" for key in diagnostics if key == "tolerance"
-    ]
+    wide = [key for key in own if key in STUDY_WIDE]
+    if isinstance(own.get("diagnostics"), Mapping) and "tolerance" in own["diagnostics"]:
+        wide.append("diagnostics.tolerance")
     if wide:
         raise ValueError(f"cases.{label}.{wide[0]}: this is set for the whole study, not for one case")
     if own.get("system", shared.get("system")) != shared.get("system"):

@@ -13,7 +13,7 @@ from recov.errors import StoreError
 
 FORMAT_KEY = "recov_format"
 FORMAT_VERSION = 3
-"""`old_columns` and `old_predictors` read the blocks and predictors of versions 1 and 2."""
+"""`intermediates` and `old_predictors` read the blocks and predictors of versions 1 and 2."""
 
 
 @contextmanager

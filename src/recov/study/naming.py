@@ -59,12 +59,11 @@ class Naming:
         rule = FIT_RULES.get(request.varied) or (name if self._has_rule(name) else "fit")
         own: dict[str, Any] = {"fit": request}
         if rule == "mlp":
-            own["fit"], wildcards = request._replace(cells=[]), dict(zip(("k", "k_cut"), request.cells[0], strict=True))
+            [(k, k_cut)] = request.cells
+            own["fit"], wildcards = request._replace(cells=[]), {"k": k, "k_cut": k_cut}
         elif rule == "rewind":
-            own["base"], wildcards = (
-                self.fit(dataset, dataset.fits("equivariant")[0]).predictor,
-                {"k_cut": request.cells[0][1]},
-            )
+            own["base"] = self.fit(dataset, dataset.fits("equivariant")[0]).predictor
+            wildcards = {"k_cut": request.cells[0][1]}
         required = needs.fit(dataset.settings, request, on_gpu=_on_gpu(dataset.settings.device))
         return self._on_blocks(dataset, rule, own, required, name, **wildcards)
 
@@ -75,10 +74,8 @@ class Naming:
         return self._on_blocks(dataset, "rff", own, required, request.estimator)
 
     def attribution(self, dataset: Dataset, request: FitRequest) -> Any:
-        own, required = (
-            {"predictor": self.fit(dataset, request).predictor},
-            needs.fit(dataset.settings, request, on_gpu=False),
-        )
+        own = {"predictor": self.fit(dataset, request).predictor}
+        required = needs.fit(dataset.settings, request, on_gpu=False)
         return self._on_blocks(dataset, "attribution", own, required, request.estimator)
 
     def stationarity(self, dataset: Dataset) -> Any:

@@ -18,17 +18,7 @@ from recov.runtime.locks import locked
 from recov.storage import trees
 from recov.study import store
 from recov.study.fingerprint import digest, source_fingerprint
-from recov.study.store import (
-    CHECKPOINTS,
-    NEEDS,
-    OUTDATED,
-    PUBLISHED,
-    SETTINGS,
-    Needs,
-    read_json,
-    stored_needs,
-    write_json,
-)
+from recov.study.store import Needs, read_json, write_json
 
 
 class NamedJob:
@@ -78,15 +68,15 @@ class Study:
         frozen["source"] = source_fingerprint(script, tuple(modules))
         if (key := digest(frozen)) not in self._needs:
             self._needs[key] = needs
-            if not (path := self._store / SETTINGS / f"{key}.json").exists():
+            if not (path := self._store / store.SETTINGS / f"{key}.json").exists():
                 write_json(path, frozen)
             if self._started:
-                write_json(self._store / NEEDS, self._needs)
+                write_json(self._store / store.NEEDS, self._needs)
         self._named.append(NamedJob(proxy, wildcards | {key_is: key}))
         return self._named[-1]
 
     def frozen(self, wildcards: Any) -> dict[str, Any]:
-        return read_json(self._store / SETTINGS / f"{_key(wildcards)}.json")["settings"]
+        return read_json(self._store / store.SETTINGS / f"{_key(wildcards)}.json")["settings"]
 
     def upstream(self, name: str) -> Callable[[Any], Any]:
         """The input that a job's settings name. Its key is part of the job's own, so its age says nothing."""
@@ -102,7 +92,9 @@ class Study:
 
         def settings(_: Any) -> str:
             own = {"context": self._context} | ({"config": self._settings.as_config()} if rule == "report" else {})
-            return ancient(local(f"{self._store / SETTINGS / self.job(rule, own, Needs()).wildcards['key']}.json"))
+            return ancient(
+                local(f"{self._store / store.SETTINGS / self.job(rule, own, Needs()).wildcards['key']}.json")
+            )
 
         def manifest(_: Any) -> str:
             store.write_manifest(path, self._inputs_of(rule))
@@ -111,7 +103,7 @@ class Study:
         def refusing(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
             return lambda wildcards: _refusing()(function)(wildcards)
 
-        path = self._store / PUBLISHED / rule / "manifest"
+        path = self._store / store.PUBLISHED / rule / "manifest"
         self._published[rule] = inputs | {"settings": settings, "manifest": local(str(path))}
         own = inputs | {"settings": settings, "manifest": manifest}
         return {name: refusing(one) if callable(one) else one for name, one in own.items()}
@@ -138,7 +130,7 @@ class Study:
 
     def _needs_of(self, wildcards: Any) -> Needs:
         if not self._workflow.is_main_process:
-            return stored_needs(self._store, _key(wildcards))
+            return store.stored_needs(self._store, _key(wildcards))
         if _key(wildcards) not in self._needs:
             self.in_use(None)
         if _key(wildcards) not in self._needs:
@@ -191,8 +183,8 @@ class Study:
             return []
 
         if jobs and (moved := store.withdraw_outdated(self._store, inputs_of)):
-            print(f"Moved {moved} files made with other settings to {self._store / OUTDATED}.", file=sys.stderr)
-        write_json(self._store / NEEDS, self._needs)
+            print(f"Moved {moved} files made with other settings to {self._store / store.OUTDATED}.", file=sys.stderr)
+        write_json(self._store / store.NEEDS, self._needs)
         self._started = bool(jobs)
         then(log)
 
@@ -200,8 +192,8 @@ class Study:
         """After success: drop the checkpoints, and say what was found."""
         for record in {Path(job.record) for job in self._named}:
             if record.exists():
-                shutil.rmtree(record.parent / CHECKPOINTS, ignore_errors=True)
-        if self._started and (self._store / PUBLISHED / "map_tables" / "record.json").exists():
+                shutil.rmtree(record.parent / store.CHECKPOINTS, ignore_errors=True)
+        if self._started and (self._store / store.PUBLISHED / "map_tables" / "record.json").exists():
             from recov.report.console import closing_words
 
             print(closing_words(self._store.parent, with_reading=not self.simulated))
