@@ -188,7 +188,7 @@ def _sample(sampler: Sampler, row: jax.Array) -> jax.Array:
         z, past, now = jax.tree.map(partial(jnp.where, taken), (tried, tried_past, tried_now), (z, past, now))
         return (z, past, now, level.steps), z.mean(axis=1)
 
-    trust = np.minimum(np.arange(1, count + 1) / (FADING_SHARE * count), 1)
+    trust: Array = np.minimum(np.arange(1, count + 1) / (FADING_SHARE * count), 1)
     start: Array = first, centre + directions @ first, -jnp.sum(first**2, axis=0) / 2, np.float32(0)
     means = jax.lax.scan(weigh_and_move, start, (sampler.levels, trust))[1]
     return sampler.spread[:, None] * jnp.stack([part.mean(axis=0) for part in jnp.array_split(means, STAGES)], axis=1)

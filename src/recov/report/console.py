@@ -8,7 +8,7 @@ from recov.outputs.context import read_table, table_path
 def closing_words(folder: Path, *, with_reading: bool) -> str:
     """How the data was read, any reason to doubt its map, the maps' summaries, and where the results are."""
     summary, maps, reading = (read_table(table_path(folder, name)) for name in ("summary", "maps", "reading"))
-    lines = []
+    lines: list[str] = []
     for label, rows in reading.groupby("dataset", sort=False):
         own = list(rows.loc[rows["kind"] == "reading", "note"]) if with_reading else []
         own += [f"Caution: {note}" for note in rows.loc[rows["kind"] == "caution", "note"]]

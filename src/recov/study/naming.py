@@ -59,8 +59,8 @@ class Naming:
         rule = FIT_RULES.get(request.varied) or (name if self._has_rule(name) else "fit")
         own: dict[str, Any] = {"fit": request}
         if rule == "mlp":
-            [(k, k_cut)] = request.cells
-            own["fit"], wildcards = request._replace(cells=[]), {"k": k, "k_cut": k_cut}
+            own["fit"] = request._replace(cells=[])
+            wildcards = {"k": request.cells[0][0], "k_cut": request.cells[0][1]}
         elif rule == "rewind":
             own["base"] = self.fit(dataset, dataset.fits("equivariant")[0]).predictor
             wildcards = {"k_cut": request.cells[0][1]}
