@@ -26,3 +26,12 @@ def autoregressive(shape, persistence, seed=0):
     noise = np.random.default_rng(seed).normal(size=shape)
     noise[1:] *= np.sqrt(1 - persistence**2)
     return lfilter([1], [1, -persistence], noise, axis=0)
+
+
+def weather(times, *shape, persistence=0.7, scale=4, seed=0):
+    """A smooth periodic field of unit variance whose modes are independent and Gaussian, so that R is 0."""
+    axes = tuple(range(1, 1 + len(shape)))
+    wavenumbers = np.meshgrid(*(np.fft.fftfreq(size) * size for size in shape), indexing="ij")
+    modes = np.fft.fftn(autoregressive((times, *shape), persistence, seed), axes=axes)
+    field = np.fft.ifftn(modes * (1 + np.sum(np.square(wavenumbers), axis=0) / scale**2) ** -1.25, axes=axes).real
+    return field / field.std()

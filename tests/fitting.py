@@ -22,7 +22,7 @@ def snapshots_of(runs, system=None, given=None):
     """From (runs, time, *space) values."""
     count, length, *shape = runs.shape
     variables = {name: v.reshape(-1, *shape) for name, v in {"x": runs, "given": given}.items() if v is not None}
-    provenance = Provenance([], count * length, runs.mean(), runs.std(), [])
+    provenance = Provenance([], count * length, runs.mean(), runs.std(), [], ["x"])
     return Snapshots("toy", Grid(tuple(shape)), variables, [length] * count, 1, 1e-28 * runs.var(), provenance, system)
 
 
@@ -44,3 +44,11 @@ def fitted(name, data, cells="all", base=None, **options):
 
 def runs_of(snapshots, variable="x"):
     return [np.asarray(snapshots.take(run, variable)) for run in snapshots.runs]
+
+
+def quick_map(snapshots, **options):
+    """The rows of `best`, by regressions alone."""
+    import recov
+
+    table = recov.recoverability_map(snapshots, estimators=["linear", "triad"], **options).table
+    return table[table["estimator"] == "best"]

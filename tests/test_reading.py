@@ -41,8 +41,13 @@ def hdf5(path):
 def matlab_73(path):
     with h5py.File(path, "w", userblock_size=512) as file:
         file["uu"] = np.rec.fromarrays([FIELD.T, 1e-17 * FIELD.T], names="real,imag")
-        file["notes"] = np.zeros((8, 8), np.uint16)
+        file["x"], file["notes"] = GRID[None], np.zeros((8, 8), np.uint16)
         file["notes"].attrs["MATLAB_class"] = np.bytes_("char")
+
+
+def jld2(path):
+    with h5py.File(path, "w", userblock_size=512) as file:
+        file["u"], file["_types/00000001"] = FIELD, np.dtype("f8")
 
 
 def by_xarray(path, version):
@@ -57,10 +62,9 @@ SAVED = {
     "clean.npy": lambda path: np.save(path, FIELD),
     "fortran.npy": lambda path: np.save(path, np.asfortranarray(FIELD)),
     "big-endian.npy": lambda path: np.save(path, FIELD.astype(">f8")),
-    "transposed.npy": lambda path: np.save(path, FIELD.T),
     "singletons.npy": lambda path: np.save(path, FIELD[None, :, None, :, None]),
     "endpoint.npy": lambda path: np.save(path, np.c_[FIELD, FIELD[:, 0] + 1e-15]),
-    "ghost-cells.npy": lambda path: np.save(path, np.c_[FIELD, FIELD[:, :2]]),
+    "ghost-cells.npy": lambda path: np.save(path, np.c_[FIELD[:, -1], FIELD, FIELD[:, 0]]),
     "solver-endpoint.npy": lambda path: np.save(path, np.c_[FIELD, FIELD[:, 0] + 1e-7 * np.sin(TIMES)]),
     "shuffled-dates.csv": lambda path: (
         frame(day=pd.date_range("2020", periods=300)).sample(frac=1, random_state=0).to_csv(path, index=False)
@@ -85,13 +89,18 @@ SAVED = {
     "bare.zarr": lambda path: zarr.save_array(path, FIELD),
     "five.mat": lambda path: scipy.io.savemat(path, {"out": {"uu": FIELD.T + 0j}, "tt": TIMES, "name": "KS"}),
     "seven.mat": matlab_73,
+    "julia.jld2": jld2,
+    "table.parquet": lambda path: frame(t=TIMES).to_parquet(path),
+    "table.csv.gz": lambda path: frame().to_csv(path),
+    "table.csv.zip": lambda path: frame().to_csv(path),
+    "windows.csv": lambda path: frame().add_suffix(" (°C)").to_csv(path, encoding="cp1252"),
     "plain.csv": lambda path: np.savetxt(path, FIELD, delimiter=","),
     "trailing.csv": lambda path: np.savetxt(path, FIELD, delimiter=",", newline=",\n"),
     "spaces.dat": lambda path: np.savetxt(path, np.c_[TIMES, FIELD], "%26.17e", header="A run\nt " + " ".join(NAMED)),
     "pandas.csv": lambda path: pd.DataFrame(FIELD).to_csv(path),
     "pandas-no-index.csv": lambda path: pd.DataFrame(FIELD).to_csv(path, index=False),
     "grid-header.csv": lambda path: pd.DataFrame(FIELD, TIMES, GRID - 0.5).to_csv(path),
-    "sites-down.csv": lambda path: pd.DataFrame(FIELD.T, GRID, TIMES).to_csv(path),
+    "sites-down.csv": lambda path: pd.DataFrame(FIELD.T, pd.Index(GRID, name="x"), TIMES).to_csv(path),
     "named.csv": lambda path: frame(time=TIMES, energy=FIELD.var(axis=1)).to_csv(path),
     "dates.tsv": lambda path: frame(when=pd.date_range("2020", periods=300)).to_csv(path, sep="\t", index=False),
     "excel.csv": lambda path: frame(t=TIMES).to_csv(
@@ -121,41 +130,11 @@ SHUFFLE = np.random.default_rng(0).permutation(300)
         frame(time=TIMES),
         pd.DataFrame(FIELD, pd.date_range("2020", periods=300)).iloc[SHUFFLE],
         xr.DataArray(FIELD.T, dims=("x", "t")),
-        xr.DataArray(FIELD, {"time": TIMES, "x": GRID})[SHUFFLE, ::-1],
+        xr.DataArray(FIELD, {"time": TIMES, "x": GRID})[SHUFFLE],
     ],
 )
 def test_reads_arrays_in_memory(source):
     np.testing.assert_array_equal(runs_of(read_snapshots(source))[0], FIELD)
-
-
-def smooth(times, sites):
-    modes = autoregressive((times, sites // 2 + 1, 2), 0.95) @ [1, 1j]
-    return on_grid(modes, sites, decades=6)
-
-
-@pytest.mark.parametrize(("times", "sites"), [(251, 1024), (200, 128), (128, 200), (100, 100), (5000, 5)])
-@pytest.mark.parametrize("transposed", [False, True])
-def test_finds_time_from_the_values(times, sites, transposed):
-    field = smooth(times, sites)
-    field += 1e4 * (times == 200)
-    read = read_snapshots(field.T if transposed else field)
-    np.testing.assert_array_equal(runs_of(read)[0], field)
-    assert f"axis {int(transposed)} is time" in " ".join(read.provenance.notes)
-
-
-def test_independent_rows_are_snapshots_unless_a_coordinate_says_otherwise(tmp_path):
-    noise = np.random.default_rng(0).normal(size=(100, 150))
-    assert read_snapshots(noise).grid.points == 150
-    np.savez(tmp_path / "with.npz", u=noise, tt=np.arange(150))
-    assert read_snapshots(tmp_path / "with.npz").grid.points == 100
-    assert read_snapshots(noise, time_axis="1").grid.points == 100
-
-
-@pytest.mark.parametrize("order", [(1, 2, 0), (1, 0, 2), (2, 1, 0)])
-def test_finds_the_ring_where_snapshots_are_independent(lorenz_runs, order):
-    runs = lorenz_runs[:8, ::4]
-    np.testing.assert_array_equal(runs_of(read_snapshots(runs.transpose(order))), runs)
-    np.testing.assert_array_equal(runs_of(read_snapshots(lorenz_runs[0].T))[0], lorenz_runs[0])
 
 
 def test_fortran_exponents(tmp_path):
@@ -167,19 +146,6 @@ def test_fortran_exponents(tmp_path):
 def test_counts_are_exact_and_may_be_all_zero():
     read = read_snapshots(np.random.default_rng(0).poisson(0.1, (5000, 16)))
     assert read.provenance.snapshots == 5000 and read.round_off < 1e-20
-
-
-def test_a_truly_ambiguous_file_names_the_option(tmp_path):
-    np.savez(tmp_path / "square.npz", u=np.random.default_rng(0).normal(size=(80, 80)), t=range(80), x=range(80))
-    with pytest.raises(InputError, match="with time_axis"):
-        read_snapshots(tmp_path / "square.npz")
-
-
-@pytest.mark.parametrize("order", [(0, 1, 2), (1, 0, 2), (0, 2, 1), (2, 1, 0)])
-def test_a_member_axis_gives_separate_runs(order):
-    runs = on_grid(autoregressive((200, 6 * 9, 2), 0.95).reshape(-1, 9, 2) @ [1, 1j], 16, 2).reshape(200, 6, 16)
-    runs = runs.transpose(1, 0, 2)
-    np.testing.assert_array_equal(runs_of(read_snapshots(runs.transpose(order))), runs)
 
 
 def test_several_files_with_a_slice_and_a_burn_in(tmp_path):
@@ -206,7 +172,7 @@ def test_several_fields_need_a_choice(tmp_path):
 def test_says_where_values_are_missing(value):
     field = FIELD.copy()
     field[17, 3] = field[250, 8] = value
-    with pytest.raises(InputError, match=r"2, from snapshot 17, site 3 .* to snapshot 250, site 8"):
+    with pytest.raises(InputError, match=r"2, from snapshot 17, site 3 to snapshot 250, site 8"):
         read_snapshots(field, burn_in=5)
     assert read_snapshots(field, slice="18:250").provenance.snapshots == 232
 
@@ -230,12 +196,6 @@ def test_packed_netcdf_is_unpacked_and_its_fill_value_found(tmp_path):
         for read in (read_snapshots(source, burn_in=41) for source in (tmp_path / "packed.nc", opened)):
             np.testing.assert_allclose(runs_of(read)[0], FIELD[41:], atol=0.00051)
             assert read.round_off == pytest.approx(2e-6 / 12)
-
-
-def test_chunks_that_were_never_written_are_not_read_as_zeros(tmp_path):
-    zarr.create_array(tmp_path / "half.zarr", shape=(400, 9), chunks=(100, 9), dtype="f8")[:300] = FIELD
-    with pytest.raises(InputError, match="from snapshot 300, site 0"):
-        read_snapshots(tmp_path / "half.zarr")
 
 
 class Trap:
@@ -267,12 +227,12 @@ class Trap:
         ("blank.csv", lambda path: frame().assign(x9=None).to_csv(path), "missing values .* site 8"),
         ("gap.csv", lambda path: frame().drop(columns="x4").to_csv(path), "x3 is followed by x5"),
         ("unnamed.csv", lambda path: frame().rename(columns={"x1": ""}).to_csv(path), "column 2 has no name"),
-        ("wide.csv", lambda path: frame().to_csv(path, encoding="utf-16"), "UTF-8"),
+        ("wide.csv", lambda path: frame().to_csv(path, encoding="utf-16"), "not plain text"),
         ("series.npy", lambda path: np.save(path, TIMES), r"shape is \(300,\)"),
-        ("volume.npy", lambda path: np.save(path, np.ones((9, 5, 5, 5))), "with slice"),
+        ("volume.npy", lambda path: np.save(path, np.ones((9, 5, 5, 5))), "axis 1 .* is not known"),
         ("three.npy", lambda path: np.save(path, FIELD[:, :3]), "3 sites"),
         ("huge.npy", lambda path: np.lib.format.open_memmap(path, "w+", "i1", (5000, 5000)), "limits are 4 to 4,096"),
-        ("parameter.npy", lambda path: np.save(path, np.c_[FIELD, np.full(300, 8)]), "last site is always 8"),
+        ("parameter.npy", lambda path: np.save(path, np.c_[FIELD, np.full(300, 8)]), "columns 9 never change"),
         ("chebyshev.npz", lambda path: np.savez(path, u=FIELD, x=np.cos(np.pi * GRID)), "'x' is not evenly spaced"),
         ("waves.npy", lambda path: np.save(path, FIELD * (1 + 0.1j)), "imaginary part"),
     ],

@@ -111,12 +111,10 @@ def wave(noise):
     ("field", "caution"),
     [
         (wave(0), "nearly periodic"),
-        (np.random.default_rng(0).permutation(autoregressive((1500, 32), 0.99)), "shuffled"),
         (autoregressive((4000, 16), 0) * np.where(np.arange(4000) == 2000, 200, 1)[:, None], "few snapshots"),
         (wave(0.1), "nearly periodic"),
         (autoregressive((4000, 16), 0.5) * np.linspace(1, 3, 4000)[:, None], "drifts"),
         (autoregressive((4000, 16), 0.5) * np.minimum(np.arange(1, 4001) / 600, 1)[:, None], "with burn_in"),
-        (autoregressive((32, 4000), 0.98).T.copy(), "not look periodic"),
     ],
 )
 def test_cautions_are_in_the_result_itself(field, caution):

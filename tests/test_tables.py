@@ -20,7 +20,7 @@ SUMMARY = prepared(np.random.default_rng(0).normal(size=(1, 1000, 6)), 500, 200,
 
 def scores_of(test, validation=None, cells=CELLS):
     error = np.outer(1 - np.array(test), np.ones(10))
-    return Scores(np.array(cells), np.array(validation or test), error, np.ones_like(error))
+    return Scores(np.array(cells), np.array(validation or test), error, np.ones_like(error), np.ones(len(error)))
 
 
 def tables_of(*outcomes):
@@ -60,14 +60,26 @@ def test_intervals_cover_a_known_skill_on_correlated_rows():
         seen, noise = autoregressive((8000, 2), 0.8, seed).T
         block = replace(blocks.test, columns=np.c_[seen, (seen + noise) / 2].astype(np.float32))
         found = score(lambda observed, *_: observed / 2, Blocks(split, block, block, block), [(1, 0)])
-        low, high = BOOTSTRAP.interval(found.error, found.spread)[:, 0]
+        low, high = BOOTSTRAP.interval(found.error, found.spread, found.widening)[:, 0]
         covered += low < 0.5 < high
     assert 180 <= covered <= 198
 
 
+@pytest.mark.parametrize(("persistence", "narrower_than"), [(0, 0.04), (0.95, 0.12), (0.995, 0.6)])
+def test_intervals_allow_for_errors_whose_size_drifts(persistence, narrower_than):
+    blocks, lows = prepared(np.random.default_rng(0).normal(size=(1, 1000, 2)), 500, 200, 200)[1], []
+    for seed in range(150):
+        seen, noise = np.random.default_rng(seed).normal(size=(2, 6000))
+        noise *= np.exp(autoregressive(6000, persistence, 1000 + seed) / 2 - 0.25)
+        block = replace(blocks.test, columns=np.c_[seen, (seen + noise) / 2].astype(np.float32))
+        found = score(lambda observed, *_: observed / 2, Blocks(blocks.split, block, block, block), [(1, 0)])
+        lows.append(BOOTSTRAP.interval(found.error, found.spread, found.widening)[0, 0])
+    assert np.mean(np.array(lows) > 0.5) <= 0.05 and np.median(lows) > 0.5 - narrower_than
+
+
 def test_challenger_share_is_paired():
     held = scores_of([0.5] * 6)._replace(error=np.random.default_rng(0).uniform(0.1, 0.9, (6, 10)))
-    rival = Scores(held.cells[4:], held.validation[4:], held.error[4:] * [[0.995], [0.3]], held.spread[4:])
+    rival = Scores(*(array[4:] for array in held))._replace(error=held.error[4:] * [[0.995], [0.3]])
     table = challenger(
         CONTEXT, [Fit("toy", "mlp", held, {}), Fit("toy", "equivariant", rival, {"steps": 1})], []
     ).tables["challenger"]

@@ -15,7 +15,7 @@ from recov.reading.sources import by_source, label_for, read_snapshots
 from recov.report.captions import FIGURES, TABLES
 from recov.runtime import devices
 from recov.runtime.progress_bar import progress_bar
-from recov.sampling.preparation import prepare
+from recov.sampling.preparation import summarise
 from recov.sampling.summary import DataSummary
 from recov.settings.data import Reading
 from recov.settings.fields import validated
@@ -97,14 +97,17 @@ class MapResult:
         scores = best_rows(self.table)["R"].dropna()
         found = f"mean {scores.mean():z.3f}, highest {scores.max():z.3f}" if len(scores) else "see table.note"
         lines = [f"Lower bounds on R for {len(scores)} cells of {self.data_summary.label}: {found}."]
+        lines = [*filter(None, [self.data_summary.removed]), *lines]
         return "\n".join(lines + [f"Caution: {caution}" for caution in self.cautions])
 
 
 def inspect(snapshots: Any, *, given: Any = None, progress: bool = False, **reading: Any) -> DataSummary:
     """Read and summarise as `recoverability_map` does, and train nothing."""
     with progress_bar(progress) as monitor:
-        read = read_snapshots(snapshots, given=given, monitor=monitor, **dict(validated(Reading, reading)))
-        return prepare(read, Question(target="given") if "given" in read.variables else Question())[0]
+        read = read_snapshots(
+            snapshots, given=given, monitor=monitor, to_map=False, **dict(validated(Reading, reading))
+        )
+        return summarise(read, Question(target="given") if "given" in read.variables else Question())
 
 
 def recoverability_map(
@@ -127,8 +130,9 @@ def recoverability_map(
     """Estimate R(k | k_cut) for a periodic field: how much of the `target` the `observation` determines.
 
     `snapshots` is a (time, sites) or (member, time, sites) array, a DataArray, a DataFrame, the path of a
-    file, or a list of these as separate runs. `reading` takes `variable`, `time_axis`, `site_axis`, `slice`,
-    `burn_in` and `given_variable`. `given` is a target of your own, in any form that `snapshots` takes.
+    file, or a list of these. `reading` takes `variable`, `time_axis`, `site_axis`, `run_axis`, `slice`, `select`,
+    `burn_in`, `cycle`, `trend` and the other options of docs/your-data.md.
+    `given` is a target of your own, in any form that `snapshots` takes.
 
     In place of snapshots, `system` is a built-in system's name or a function from a state to its tendency.
     `parameters` and `simulation` are then as in the workflow's config.

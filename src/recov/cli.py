@@ -21,12 +21,30 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-FILES_HELP = "npy, npz, NetCDF, HDF5, Zarr, MATLAB or text. Several are separate runs."
+FILES_HELP = (
+    "npy, npz, NetCDF, HDF5, Zarr, MATLAB, Parquet or text. Several are joined by their times, or else are runs."
+)
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help=FILES_HELP)]
-Variable = Annotated[str | None, typer.Option(metavar="NAME", help="The field, if a file has several.")]
-TimeAxis = Annotated[str | None, typer.Option(metavar="AXIS", help="A dimension's name, or its number from 0.")]
-SiteAxis = Annotated[str | None, typer.Option(metavar="AXIS", help="Likewise for the sites of the ring.")]
+Variable = Annotated[list[str] | None, typer.Option(metavar="NAME", help="The field, if a file has several.")]
+TimeAxis = Annotated[
+    str | None, typer.Option(metavar="AXIS", help="A dimension's name, its number from 0, or files for one to a file.")
+]
+SiteAxis = Annotated[list[str] | None, typer.Option(metavar="AXIS", help="An axis of space; up to three times.")]
+Bounded = Annotated[list[str] | None, typer.Option(metavar="AXIS", help="An axis of space that has two ends.")]
+RunAxis = Annotated[str | None, typer.Option(metavar="AXIS", help="Runs or members of one system, which are pooled.")]
+VariableAxis = Annotated[str | None, typer.Option(metavar="AXIS", help="Variables, layers or levels.")]
+By = Annotated[str | None, typer.Option(metavar="AXIS", help="Positions that each stand alone, such as latitudes.")]
 Slice = Annotated[str | None, typer.Option(metavar="INDEX", help="Read only this part, as in NumPy: '1000:,0,:'.")]
+Select = Annotated[
+    list[str] | None, typer.Option(metavar="AXIS=VALUE", help="By coordinate: lat=50 or time=2001:2010; repeatable.")
+]
+Cycle = Annotated[
+    str, typer.Option(metavar="N|none", help="Remove a cycle of N snapshots. auto: any annual or daily one in dates.")
+]
+Trend = Annotated[str, typer.Option(metavar="linear|none", help="Remove a trend. auto: if there is one in dates.")]
+Independent = Annotated[
+    bool, typer.Option("--independent", help="The snapshots are independent draws, so close pairs are no leak.")
+]
 Given = Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Your own target, once for each FILE.")]
 GivenVariable = Annotated[
     str | None, typer.Option(metavar="NAME", help="Your own target's variable, there or beside the snapshots.")
@@ -36,6 +54,7 @@ BurnIn = Annotated[int, typer.Option(metavar="N", help="Snapshots to drop from t
 
 @app.command("map")
 def map_(
+    context: typer.Context,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the tables, figures and report.")],
     files: Annotated[list[Path] | None, typer.Argument(metavar="FILE...", help=FILES_HELP)] = None,
     system: Annotated[
@@ -64,8 +83,16 @@ def map_(
     variable: Variable = None,
     time_axis: TimeAxis = None,
     site_axis: SiteAxis = None,
+    bounded: Bounded = None,
+    run_axis: RunAxis = None,
+    variable_axis: VariableAxis = None,
+    by: By = None,
     slice: Slice = None,
+    select: Select = None,
     burn_in: BurnIn = 0,
+    cycle: Cycle = "auto",
+    trend: Trend = "auto",
+    independent: Independent = False,
     estimator: Annotated[
         list[str] | None,
         typer.Option(
@@ -97,18 +124,13 @@ def map_(
             observation=observation,
             target=target,
             given=given or None,
-            given_variable=given_variable,
             shell_width=shell_width,
             seed=seed,
             estimators=estimator or "auto",
             effort=effort,
             diagnostics=diagnostics,
             progress=True,
-            variable=variable,
-            time_axis=time_axis,
-            site_axis=site_axis,
-            slice=slice,
-            burn_in=burn_in,
+            **_reading(context),
         )
     result.save(out)
     print(closing_words(out, with_reading=True))
@@ -116,12 +138,21 @@ def map_(
 
 @app.command()
 def inspect(
+    context: typer.Context,
     files: Files,
     variable: Variable = None,
     time_axis: TimeAxis = None,
     site_axis: SiteAxis = None,
+    bounded: Bounded = None,
+    run_axis: RunAxis = None,
+    variable_axis: VariableAxis = None,
+    by: By = None,
     slice: Slice = None,
+    select: Select = None,
     burn_in: BurnIn = 0,
+    cycle: Cycle = "auto",
+    trend: Trend = "auto",
+    independent: Independent = False,
     given: Given = None,
     given_variable: GivenVariable = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
@@ -133,13 +164,8 @@ def inspect(
     summary = api.inspect(
         files,
         given=given or None,
-        given_variable=given_variable,
         progress=True,
-        variable=variable,
-        time_axis=time_axis,
-        site_axis=site_axis,
-        slice=slice,
-        burn_in=burn_in,
+        **_reading(context),
     )
     lines = [*in_words(summary), *(f"Caution: {caution}" for caution in summary.cautions)]
     print(json.dumps(asdict(summary)) if as_json else "\n".join(lines))
@@ -152,6 +178,13 @@ def init(directory: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 
     write_workflow(directory)
     print(f"Wrote the workflow to {directory}. Edit config/config.yaml there, then run: snakemake --cores all")
+
+
+def _reading(context: typer.Context) -> dict[str, Any]:
+    """A command's options that say how to read its files."""
+    from recov.settings.data import Reading
+
+    return {key: context.params[key] for key in Reading.model_fields}
 
 
 def _pairs(option: str, given: list[str] | None) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Options: how a class declares its own, and how a message names one."""
 
 import dataclasses
+import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -26,6 +27,15 @@ _SPELLING: ContextVar[Callable[[str], str]] = ContextVar("spelling", default=key
 def option(key: str) -> str:
     """An option, given by its config key or keyword, as the caller spells it: a flag, a keyword or a config key."""
     return _SPELLING.get()(key)
+
+
+def option_set(key: str, *values: object) -> str:
+    """An option with its values, ready to be pasted: `--site-axis 1 --site-axis 2`, or `site_axis=[1, 2]`."""
+    name, texts = option(key), list(map(str, values))
+    if name.startswith("--"):
+        return " ".join(f"{name} {shlex.quote(text)}" for text in texts)
+    literals = [int(text) if text.isdecimal() and key != "slice" else text for text in texts]
+    return f"{name}{': ' if '.' in name else '='}{literals[0] if len(literals) == 1 else literals!r}"
 
 
 @contextmanager

@@ -1,11 +1,13 @@
 """Fitted models, ready to be applied to new states."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import equinox as eqx
 import numpy as np
 from numpy.typing import ArrayLike
 
+from recov import calendars
 from recov.errors import InputError
 from recov.estimators.base import Model
 from recov.grid import Array, ring
@@ -34,26 +36,38 @@ class Predictor(eqx.Module):
         """`estimate` for (rows, *shape) states on the fitted grid, with no checks."""
         return self._on_grid(self._predicted(self.task.grid.columns(states), k_cut), k_cut)
 
-    def estimate(self, states: ArrayLike, k_cut: int) -> np.ndarray:
+    def estimate(
+        self, states: ArrayLike, k_cut: int, *, time: Any = None, run: Any = None, anomalies: bool = False
+    ) -> np.ndarray:
         """The target as predicted from the observed part of (..., sites) states, in the data's units.
 
         A local observation may be passed alone, as (..., k_cut) values. The result is a (..., sites) field,
         or for shell energies (..., shells), those above the cutoff.
+
+        If the map was of anomalies, give each state's `time`, or its `run`, or say that the states are `anomalies`.
         """
         columns, leading = self._columns(states, k_cut)
-        return self._on_grid(self._predicted(columns, int(k_cut)), k_cut).reshape(*leading, -1)
+        target, (field, given) = self.task.target, self._expected(leading, time, run, anomalies=anomalies)
+        values = self._predicted(columns - field, int(k_cut))
+        if target.LINEAR or target.NEEDS == "given":
+            values += (target.cells(k_cut) >= 0) * target(field, k_cut, given)
+        return self._on_grid(values, k_cut).reshape(*leading, -1)
 
-    def complete(self, coarse: ArrayLike, k_cut: int) -> np.ndarray:
+    def complete(
+        self, coarse: ArrayLike, k_cut: int, *, time: Any = None, run: Any = None, anomalies: bool = False
+    ) -> np.ndarray:
         """(..., sites) fields with modes 0..k_cut of `coarse` and predictions of the rest, in the data's units.
 
         `coarse` is on the fitted grid, or on any even grid of at least 2·k_cut + 1 points that starts at the
         same place. Its modes above `k_cut` are ignored. A mode that had no score gets its time mean.
+        The keywords are those of `estimate`.
         """
         if not self.task.question.is_the_papers:
             raise InputError(f"This predictor gives {self.task.target.WORDS}, not a whole field. Use estimate.")
         columns, leading = self._columns(coarse, k_cut)
-        whole = self.task.observation.projected(columns, k_cut) + self._predicted(columns, int(k_cut))
-        return self.task.grid.field(whole).reshape(*leading, -1)
+        expected = self._expected(leading, time, run, anomalies=anomalies)[0]
+        departure = self.task.observation.projected(columns - expected, k_cut)
+        return self.task.grid.field(expected + departure + self._predicted(departure, int(k_cut))).reshape(*leading, -1)
 
     def standardised(self, observed: Array, k_cut: int, modes: Sequence[int]) -> Array:
         """A `scoring.Predict`. A cell that no model predicts gets 0, which stands for its mean."""
@@ -74,6 +88,24 @@ class Predictor(eqx.Module):
         guess = self.standardised(values[:, : task.observation.counts[k_cut]], k_cut, task.modes(k_cut))
         wanted = task.target.cells(k_cut) >= 0
         return wanted * self.scaling.target.at(level).restored(guess[:, np.cumsum(wanted) - 1])
+
+    def _expected(self, leading: tuple[int, ...], time: Any, run: Any, *, anomalies: bool) -> tuple[Array, Array]:
+        """The baseline's columns at each state, for the field and for any given target."""
+        if (baseline := self.scaling.baseline) is None or anomalies:
+            return np.zeros((1, self.sites)), np.zeros((1, self.sites))
+        for name, value, needed in (("time", time, baseline.weights.size), ("run", run, len(baseline.means) > 1)):
+            if needed and value is None:
+                raise InputError(
+                    f"This predictor was fitted on anomalies. Pass each state's {name}=, or pass anomalies=True if the "
+                    "states are anomalies already."
+                )
+        try:
+            times = 0 if time is None else calendars.on_clock(time, baseline.year)
+            times, runs = (np.broadcast_to(one, leading).ravel() for one in (times, 0 if run is None else run))
+            expected = baseline.at(times, runs)
+        except (ValueError, TypeError, IndexError) as error:
+            raise InputError(f"time or run does not suit states of shape {(*leading, self.sites)}: {error}.") from None
+        return expected[:, : self.sites], expected[:, -self.sites :]
 
     def _on_grid(self, values: Array, k_cut: int) -> Array:
         task = self.task

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr, stdtrit
+import scipy.fft
+from scipy.special import fdtrc, ndtr, stdtrit
 
 from recov.errors import DivergedError
 from recov.runtime.progress import UNWATCHED, Monitor
@@ -16,6 +17,8 @@ from recov.tasks.cells import Cell, modes_by_cutoff
 
 MOST_STRETCHES = 500
 CONFIDENCE = 0.95
+BLOCK_COUNTS = np.array([3, 6, 12, 24, 48])
+SLOW_BELOW, STILL_RISING_BELOW = 1e-3, 0.1
 
 type Predict = Callable[[np.ndarray, int, Sequence[int]], np.ndarray]
 """(observation, k_cut, increasing values of k) -> a prediction of those cells' target columns, all standardised."""
@@ -30,6 +33,8 @@ class Scores(NamedTuple):
     """(cells, stretches): the squared error summed over each stretch of the test block."""
     spread: np.ndarray
     """(cells, stretches): likewise for the target's squared distance from its test mean."""
+    widening: np.ndarray
+    """(cells,): how much wider an interval must be because a stretch is shorter than the errors' memory."""
 
     @property
     def test(self) -> np.ndarray:
@@ -68,7 +73,7 @@ class Fit(NamedTuple):
         if not isinstance(self.outcome, Scores) or not cells:
             return dict.fromkeys(cells, np.full(3, np.nan))
         own = Scores(*(array[list(cells.values())] for array in self.outcome))
-        return dict(zip(cells, np.c_[own.test, *bootstrap.interval(own.error, own.spread)], strict=True))
+        return dict(zip(cells, np.c_[own.test, *bootstrap.interval(own.error, own.spread, own.widening)], strict=True))
 
 
 def best_fits(fits: Sequence[Fit]) -> dict[Cell, int]:
@@ -97,22 +102,53 @@ def score(predict: Predict, blocks: Blocks, cells: Sequence[Cell], monitor: Moni
     stretches = len(blocks.test) // rows_apart(blocks.split.autocorrelation_time)
     stretches = int(np.clip(stretches, FEWEST_STRETCHES, MOST_STRETCHES))
 
-    def sums(block: Block, count: int, k_cut: int, modes: list[int]) -> list[np.ndarray]:
-        """The (modes, count) squared error and spread."""
+    def squares(block: Block, k_cut: int, modes: list[int], *counts: int) -> list[np.ndarray]:
+        """For each count of stretches, the (2, modes, count) squared error and spread."""
         target, residual = target_and_residual(predict, block, k_cut, modes)
         target -= target.mean(axis=0)
-        starts = np.arange(count) * len(block) // count
-        by_stretch = (np.add.reduceat(np.square(values, out=values), starts) for values in (residual, target))
-        return [block.task.sum_by_cell(values, k_cut, modes).T for values in by_stretch]
+        both = [np.square(values, out=values) for values in (residual, target)]
+        sums = {count: [np.add.reduceat(one, _starts(len(block), count)) for one in both] for count in set(counts)}
+        return [np.stack([block.task.sum_by_cell(one, k_cut, modes).T for one in sums[count]]) for count in counts]
 
     found: dict[Cell, tuple] = {}
     cutoffs = modes_by_cutoff(cells)
     for done, (k_cut, modes) in enumerate(cutoffs.items(), 1):
-        missed, spread = sums(blocks.validation, 1, k_cut, modes)
-        rows = zip((1 - missed / spread)[:, 0], *sums(blocks.test, stretches, k_cut, modes), strict=True)
+        [(missed, spread)] = squares(blocks.validation, k_cut, modes, 1)
+        coarse, fine = squares(blocks.test, k_cut, modes, stretches, min(MOST_STRETCHES, len(blocks.test)))
+        rows = zip((1 - missed / spread)[:, 0], *coarse, _widening(coarse, fine), strict=True)
         found |= {(k, k_cut): row for k, row in zip(modes, rows, strict=True)}
         monitor.progress("scoring", done, len(cutoffs))
     return Scores(np.array(cells), *map(np.array, zip(*(found[cell] for cell in cells), strict=True)))
+
+
+def _starts(rows: int, stretches: int) -> np.ndarray:
+    return np.arange(stretches) * rows // stretches
+
+
+def _widening(coarse: np.ndarray, fine: np.ndarray) -> np.ndarray:
+    """From (2, cells, stretches) sums: the width that blocks as long as the errors' memory give, over `coarse`'s.
+
+    The j-th cosine of the test block measures its variance over blocks of a j-th of its length. With memory, that
+    variance keeps rising as the blocks grow. They grow until it stops, and Student's t allows for their small number.
+    """
+
+    def influence(sums: np.ndarray) -> np.ndarray:
+        shares = sums / sums.sum(axis=2, keepdims=True).clip(1e-300)
+        return shares[0] - shares[1]
+
+    power = scipy.fft.dct(influence(fine), norm="ortho")[:, 1:] ** 2 + 1e-300
+    counts, stretches = BLOCK_COUNTS[power.shape[1] >= 4 * BLOCK_COUNTS], coarse.shape[2]
+    if not len(counts):
+        return np.ones(len(power))
+    totals = np.cumsum(power, axis=1)
+    slow, next_up = totals[:, counts - 1] / counts, (totals[:, 4 * counts - 1] - totals[:, counts - 1]) / (3 * counts)
+    rest = (totals[:, -1:] - totals[:, counts - 1]) / (power.shape[1] - counts)
+    has_memory = fdtrc(counts, power.shape[1] - counts, slow / rest).min(axis=1) < SLOW_BELOW
+    rising = (fdtrc(counts, 3 * counts, slow / next_up) < STILL_RISING_BELOW) | (counts == counts[-1])
+    chosen = rising.argmax(axis=1)
+    wanted = stdtrit(counts[chosen], (1 + CONFIDENCE) / 2) * np.sqrt(fine.shape[2] * slow[range(len(slow)), chosen])
+    given = stdtrit(stretches - 1, (1 + CONFIDENCE) / 2) * np.sqrt(stretches) * influence(coarse).std(axis=1, ddof=1)
+    return np.where(has_memory, np.maximum(1, wanted / given.clip(1e-300)), 1)
 
 
 @dataclass(frozen=True)
@@ -122,15 +158,16 @@ class Bootstrap:
     draws: int
     seed: int
 
-    def replicates(self, error: np.ndarray, reference: np.ndarray) -> np.ndarray:
-        """(cells, stretches) sums -> (cells, draws) values of 1 − Σ error / Σ reference."""
+    def replicates(self, error: np.ndarray, reference: np.ndarray, widening: np.ndarray) -> np.ndarray:
+        """(cells, stretches) sums -> (cells, draws) values of 1 − Σ error / Σ reference, with its logarithm widened."""
         count = error.shape[1]
         times_drawn = np.random.default_rng(self.seed).multinomial(count, [1 / count] * count, self.draws).T
-        return 1 - (error @ times_drawn) / (reference @ times_drawn)
+        whole = (error.sum(axis=1) / reference.sum(axis=1))[:, None].clip(1e-300)
+        return 1 - whole * ((error @ times_drawn) / (reference @ times_drawn) / whole) ** widening[:, None]
 
-    def interval(self, error: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    def interval(self, error: np.ndarray, reference: np.ndarray, widening: np.ndarray) -> np.ndarray:
         """(2, cells): the ends of the 95% percentile interval."""
-        return np.quantile(self.replicates(error, reference), interval_quantiles(error.shape[1]), axis=1)
+        return np.quantile(self.replicates(error, reference, widening), interval_quantiles(error.shape[1]), axis=1)
 
 
 def interval_quantiles(stretches: int) -> tuple[float, float]:

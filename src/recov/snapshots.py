@@ -29,6 +29,20 @@ class Provenance(NamedTuple):
     std: float
     notes: list[str]
     """How they were read or made, in words."""
+    variables: list[str]
+    """The names of those that were asked for."""
+
+
+class Clock(NamedTuple):
+    """When a user's snapshots were taken, and what to take away for that."""
+
+    times: np.ndarray
+    """Of each row: days if they were dates, or the file's own numbers, or else the snapshot's number."""
+    year: float
+    """The days in a year, if they were dates, or else 0."""
+    cycle: float | str
+    trend: str
+    """The options of those names."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +59,11 @@ class Snapshots:
     """The variance up to which a Fourier mode may hold nothing else."""
     provenance: Provenance
     system: SystemSpec | None = None
+    clock: Clock | None = None
+    bounded: tuple[int, ...] = ()
+    """The axes of the grid that have two ends."""
+    independent: bool = False
+    """Whether the user vouches that they are independent draws."""
 
     def __len__(self) -> int:
         return sum(self.lengths)

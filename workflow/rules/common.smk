@@ -39,7 +39,7 @@ def map_fits(dataset):
 
 
 def linear_fits(dataset):
-    return [study.name.fit(dataset, fit) for fit in dataset.baselines()]
+    return [study.name.fit(dataset, fit) for fit in dataset.fits("linear")]
 
 
 def sweeps(dataset):

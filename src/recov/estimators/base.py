@@ -1,7 +1,7 @@
 """What every estimator has, and the model that it fits."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Self
 
@@ -32,6 +32,10 @@ class Model(eqx.Module):
 
     def covers(self, cell: Cell) -> bool:
         return True
+
+    def only_at(self, cutoffs: Container[int]) -> Self:
+        """Without any weights that serve only other cutoffs."""
+        return self
 
 
 class Cost(NamedTuple):

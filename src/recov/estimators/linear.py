@@ -1,8 +1,8 @@
 """The affine least-squares predictor (Appendix C)."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import equinox as eqx
 import numpy as np
@@ -13,11 +13,12 @@ from recov.grid import Array
 from recov.runtime.progress import Monitor
 from recov.sampling.blocks import Block, TrainingData
 from recov.sampling.split import Sizes
-from recov.sampling.summary import DataSummary
 from recov.tasks import Task
 from recov.tasks.cells import Cell, modes_by_cutoff
 
 VALUES_AT_ONCE = 2**21
+RIDGE = 1e-13
+"""Just enough for observed values that are constant, or that repeat one another."""
 
 
 class Regression(eqx.Module):
@@ -40,6 +41,9 @@ class LinearModel(Model):
         picked = np.searchsorted(self.task.target_columns(k_cut), self.task.target_columns(k_cut, modes))
         return observed @ own.weights[:, picked] + own.intercept[picked]
 
+    def only_at(self, cutoffs: Container[int]) -> Self:
+        return replace(self, regressions=[one for one in self.regressions if one.k_cut in cutoffs])
+
 
 @dataclass(frozen=True)
 class Linear(Estimator):
@@ -55,7 +59,9 @@ class Linear(Estimator):
             moments, modes = shared or _moments(data.fitting, k_cut), task.modes(k_cut)
             seen, wanted = slice(task.observation.counts[k_cut]), task.target_columns(k_cut)
             cross = moments.cross[seen, wanted]
-            weights = scipy.linalg.lstsq(moments.covariance[seen, seen], cross, cond=1e-12)[0]
+            covariance = moments.covariance[seen, seen]
+            steadied = covariance + RIDGE * max(1, np.trace(covariance)) * np.eye(len(covariance))
+            weights = scipy.linalg.cho_solve(scipy.linalg.cho_factor(steadied), cross)
             regressions.append(Regression(k_cut, weights, moments.target[wanted] - moments.observed[seen] @ weights))
             sums = np.stack([np.sum(weights * cross, axis=0), moments.variance[wanted]])
             explained, variance = task.sum_by_cell(sums, k_cut, modes)
@@ -67,11 +73,6 @@ class Linear(Estimator):
         points, passes = task.grid.points, 1 if _one_pass_serves(task) else len(task.cutoffs)
         rows = passes * sizes.fitting + len(task.cutoffs) * (sizes.validation + sizes.test)
         return Cost(rows * points * (4 * points + 400), 8000 * points**2)
-
-    @classmethod
-    def suits_data(cls, summary: DataSummary) -> bool:
-        """Between Fourier modes, shift symmetry rules out linear dependence."""
-        return not summary.task.question.is_the_papers or bool(summary.coupled_targets)
 
 
 class _Moments(NamedTuple):

@@ -49,7 +49,9 @@ class _Map:
         summary, question, caution = self._summary, self._task.question, " ".join(self._summary.cautions)
         asked = question.observation, question.target
         for name, scores in self._scores.items():
-            numbers = np.c_[scores.test, *bootstrap.interval(scores.error, scores.spread), scores.validation]
+            numbers = np.c_[
+                scores.test, *bootstrap.interval(scores.error, scores.spread, scores.widening), scores.validation
+            ]
             for cell, row in zip(scores.rows, numbers.tolist(), strict=True):
                 chosen = self._fits[self._winners[cell]].estimator if name == BEST else ""
                 yield *asked, name, *cell, *row, chosen, QUANTITY, caution, summary.sites
@@ -81,7 +83,7 @@ class _Map:
     def onset(self, context: Context) -> Iterator[tuple]:
         """Eq. 41. A value is empty where no cutoff passes the threshold."""
         for name, scores in self._complete.items() if self._is_nested and not self._task.target.WHOLE else ():
-            every_draw = np.c_[scores.test, context.bootstrap.replicates(scores.error, scores.spread)]
+            every_draw = np.c_[scores.test, context.bootstrap.replicates(scores.error, scores.spread, scores.widening)]
             band = interval_quantiles(scores.error.shape[1])
             for k in np.unique(scores.cells[:, 0]):
                 rows = scores.cells[:, 0] == k
@@ -116,12 +118,15 @@ class _Map:
 def in_words(summary: DataSummary) -> list[str]:
     """No sentence starts with the user's text, which a spreadsheet could take for a formula."""
     sources = ", ".join(summary.sources[:8]) + (", …" if len(summary.sources) > 8 else "")
+    sites = " × ".join(map(str, summary.shape or [summary.sites]))
     runs = "runs" if summary.runs > 1 else "run"
     reasons = Counter(filter(None, summary.unscored[1:]))
     return [
+        *filter(None, [summary.removed]),
         *([f"Read {sources}."] if sources else []),
         *summary.notes,
-        f"There are {summary.snapshots:,} snapshots of {summary.sites} sites in {summary.runs:,} "
+        *([f"The variables are {', '.join(summary.variables)}."] if len(summary.variables) > 1 else []),
+        f"There are {summary.snapshots:,} snapshots of {sites} sites in {summary.runs:,} "
         f"{runs}, with mean {summary.mean:.6g} and standard deviation {summary.std:.6g}.",
         f"They are worth {summary.worth}.",
         *(f"No score for {count} of {len(summary.unscored) - 1} modes ({why})." for why, count in reasons.items()),
@@ -135,7 +140,7 @@ def reading_tables(context: Context, summaries: Sequence[DataSummary]) -> dict[s
         for k, energy in enumerate(summary.energy)
     ]
     words = [
-        (summary.label, kind, sentence)
+        (summary.label, "anomalies" if sentence == summary.removed else kind, sentence)
         for summary in summaries
         for kind, sentences in (("caution", summary.cautions), ("reading", in_words(summary)))
         for sentence in sentences

@@ -33,7 +33,7 @@ def quartics(context: Context, maps: pd.DataFrame, datasets: Iterable[tuple[str,
             closures["Wilks's quartic"] = np.array(WILKS)
         for name, closure in closures.items():
             found = _scored(closure, blocks)
-            interval = context.bootstrap.interval(found.error, found.spread)[:, 0]
+            interval = context.bootstrap.interval(found.error, found.spread, found.widening)[:, 0]
             rows.append((label, name, k_cut, found.test[0], *interval, *np.r_[closure, np.zeros(5)][:5]))
         best = best_rows(maps[(maps["dataset"] == label) & (maps["k_cut"] == k_cut)])
         rows += [(label, BEST, k_cut, row.R, row.R_low, row.R_high, *[np.nan] * 5) for row in best.itertuples()]

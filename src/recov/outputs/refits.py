@@ -57,7 +57,12 @@ def challenger(context: Context, fits: Sequence[Fit], sweeps: Sequence[Fit]) -> 
             for cell in sorted(held_rows.keys() & rival_rows.keys()):
                 error, reference = rival.error[[rival_rows[cell]]], held.error[[held_rows[cell]]]
                 share, spread = 1 - error.sum() / reference.sum(), held.spread[held_rows[cell]].sum()
-                found = share, *np.ravel(context.bootstrap.interval(error, reference)), share > context.tolerance
+                widening = np.maximum(rival.widening[[rival_rows[cell]]], held.widening[held_rows[cell]])
+                found = (
+                    share,
+                    *np.ravel(context.bootstrap.interval(error, reference, widening)),
+                    share > context.tolerance,
+                )
                 scores = 1 - reference.sum() / spread, 1 - error.sum() / spread
                 rows.append((fit.dataset, fit.estimator, name, *cell, *found, *scores))
     columns = "estimator challenger k k_cut residual_explained low high structure_remains R R_challenger"

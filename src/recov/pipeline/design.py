@@ -76,13 +76,6 @@ class Dataset:
                 requests += [request._replace(cells=cells) for cells in estimator_type(name)(**own).jobs(self.cells)]
         return requests
 
-    def baselines(self) -> list[FitRequest]:
-        """The linear fit of Table 5. Where it may not suit the map, it is made for the checked cells alone."""
-        return [
-            fit._replace(cells=self.checked, only_if_suited=False) if fit.only_if_suited else fit
-            for fit in self.fits("linear")
-        ]
-
     def rff_checks(self) -> list[tuple[FitRequest, RffRequest]]:
         rff = self.settings.diagnostics.rff
         options = rff.model_dump(exclude={"estimators", "rows"}) | {"seed": self.settings.seed}

@@ -82,4 +82,6 @@ def best_predictor[Handle](
     if not chosen:
         return None
     choice = tuple((k, k_cut, place[index]) for (k, k_cut), index in winners.items())
-    return replace(chosen[0], models=[predictor.models[0] for predictor in chosen], choice=choice)
+    won = [{k_cut for _, k_cut, at in choice if at == index} for index in range(len(chosen))]
+    models = [predictor.models[0].only_at(cutoffs) for predictor, cutoffs in zip(chosen, won, strict=True)]
+    return replace(chosen[0], models=models, choice=choice)

@@ -69,7 +69,7 @@ class InMemory:
         sweeps = [self._fitted(request)[0] for _, request in dataset.sweeps()]
         yield refits.saturation(context, self.fits, sweeps)
         yield refits.challenger(context, self.fits, sweeps)
-        yield checks.linear_baseline(context, maps, map(self._fitted, dataset.baselines()))
+        yield checks.linear_baseline(context, maps, map(self._fitted, dataset.fits("linear")))
         for request in dataset.fits("triad"):
             yield triads.triads(context, {label: attribution.term_shares(self._fitted(request)[1], blocks)}, maps)
         if dataset.has_quartic:

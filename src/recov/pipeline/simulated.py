@@ -16,7 +16,7 @@ from recov.systems import Ensemble
 def simulated_snapshots(label: str, ensemble: Ensemble, variables: Mapping[str, Any]) -> Snapshots:
     keywords, lengths = ensemble.system.keywords, [ensemble.length] * ensemble.members
     note = f"The snapshots were simulated, at time intervals of {ensemble.stride * keywords['time_step']:g}."
-    provenance = Provenance([], sum(lengths), 0, 0, [note])
+    provenance = Provenance([], sum(lengths), 0, 0, [note], [FIELD])
     snapshots = Snapshots(label, ring(keywords["sites"]), variables, lengths, 1, 0, provenance, ensemble.system)
     mean, std = pooled_moments([(part.size, part.mean(), part.var()) for part in snapshots.pieces(range(sum(lengths)))])
     round_off = ROUND_OFF * np.hypot(mean, std)

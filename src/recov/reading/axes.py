@@ -1,127 +1,148 @@
-"""Decide which axis of an array is time, which the sites, and which the runs."""
+"""Decide what each axis is: by the options, then by names, then by the convention (run, time, sites)."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from recov.errors import InputError
-from recov.options import option
-from recov.reading import edges, evidence
-from recov.reading.coordinates import FEWEST_SITES, MEMBER, MOST_SITES, SITE, TIME, evenly_spaced, role_of
-from recov.reading.stored import Stored
+from recov.options import option, option_set
+from recov.reading import edges
+from recov.reading.choosing import axis_named
+from recov.reading.names import LATITUDE, RUN, SITE, TIME, VARIABLE, WAVENUMBER
+from recov.reading.stored import FEWEST_SITES, MOST_SITES, Stored
 
-JUMPS_ABOVE, CLEARER_BY = 2.0, 1.5
-FEW_SNAPSHOTS = 64
-
-
-def oriented(array: Stored, others: Sequence[Stored], time_axis: str | None, site_axis: str | None) -> Stored:
-    """A (time, site) or (member, time, site) view. `others` are the file's arrays, which may be coordinates."""
-    asked = {
-        role: _axis(array, axis, role) for role, axis in {TIME: time_axis, SITE: site_axis}.items() if axis is not None
-    }
-    if len(set(asked.values())) < len(asked):
-        raise InputError(f"{option('time_axis')} and {option('site_axis')} name the same axis.")
-    kept = [axis for axis, size in enumerate(array.shape) if size != 1 or axis in asked.values()]
-    if not 2 <= len(kept) <= 3 or 0 in array.shape:
-        advice = f" Pick one ring with {option('slice')}, such as ':,0,0,:'." if len(kept) > 3 else ""
-        raise InputError(f"its shape is {array.shape}, not (time, sites) or (member, time, sites).{advice}")
-    view = array.ordered(kept)
-    if len(kept) == 2:
-        view = edges.without_coordinates(edges.without_coordinates(view, 1), 0)
-
-    found = {role: (kept.index(axis), "as asked") for role, axis in asked.items()}
-    for role, axis, why in _labelled(view, others):
-        if role not in found and all(axis != taken for taken, _ in found.values()):
-            found[role] = axis, why
-    free = [axis for axis in range(len(kept)) if all(axis != taken for taken, _ in found.values())]
-    if TIME not in found:
-        found[TIME] = (free[0], "the one left") if len(free) == 1 else _time_from_values(view, free, others)
-        free.remove(found[TIME][0])
-    if SITE not in found:
-        found[SITE] = _sites_from_values(view, free), ""
-    (time, why), (site, _) = found[TIME], found[SITE]
-    members = [axis for axis in range(len(kept)) if axis not in (time, site)]
-    runs = "".join(f"; axis {kept[axis]} holds separate runs" for axis in members)
-    note = f"Of shape {array.shape}, axis {kept[time]} is time ({why}) and axis {kept[site]} the sites{runs}."
-    field = view.ordered([*members, time, site]).noting(note)
-    if members:
-        field = edges.without_coordinates(field, 2)
-    if SITE not in asked:
-        _require_even_grid(field, others)
-        edges.require_no_parameter(field)
-    return edges.without_repeats(field)
+FILES, BY = "files", "by"
+ROLE_OF_OPTION = {
+    "time_axis": TIME,
+    "site_axis": SITE,
+    "bounded": SITE,
+    "run_axis": RUN,
+    "variable_axis": VARIABLE,
+    "by": BY,
+}
+ASKED, ASSUMED = "as asked", "by convention"
+WORDS = {TIME: "is time", SITE: "holds sites", RUN: "holds runs", VARIABLE: "holds variables", BY: "holds positions"}
+MOST_DIMENSIONS = 3
 
 
-def _axis(array: Stored, wanted: str, role: str) -> int:
-    count = len(array.shape)
-    known = {str(axis): axis % count for axis in range(-count, count)}
-    known |= {name: axis for axis, name in enumerate(array.names) if name}
-    if str(wanted) not in known:
-        named = "".join(f", {name!r}" for name in array.names if name)
+class Axis(NamedTuple):
+    number: int
+    name: str
+    """As an option takes it."""
+    role: str
+    why: str
+    bounded: bool = False
+
+
+def axes_of(array: Stored, asked: dict[str, Sequence[str]], *, one_of_several: bool) -> list[Axis]:
+    """`asked` has the axes that each option names. Those of length 1 are left out, unless they are time or asked."""
+    by_files, coordinates = FILES in asked["time_axis"], [array.coordinate(axis) for axis in range(len(array.shape))]
+    names = [own.name or str(axis) for axis, own in enumerate(coordinates)]
+    found: dict[int, Axis] = {}
+
+    def assign(axis: int, role: str, why: str, *, bounded: bool = False) -> None:
+        found[axis] = Axis(axis, names[axis], role, why, bounded)
+
+    def having(role: str) -> list[int]:
+        return sorted(axis for axis in found if found[axis].role == role)
+
+    def left(*roles: str) -> list[int]:
+        long = [axis for axis, size in enumerate(array.shape) if size != 1 and axis not in found]
+        return [axis for axis in long if not roles or coordinates[axis].role in roles]
+
+    for key, role in ROLE_OF_OPTION.items():
+        for axis in (axis_named(array, name, key) for name in asked[key] if name != FILES or role != TIME):
+            if axis in found and found[axis].role != role:
+                raise InputError(f"{option(key)} names axis {names[axis]}, which another option names too.")
+            assign(axis, role, ASKED, bounded=key == "bounded")
+    if spectral := left(WAVENUMBER):
         raise InputError(
-            f"it has no axis {wanted!r}, for {option(f'{role}_axis')}. Its axes are 0 to {count - 1}{named}."
+            f"its axis {names[spectral[0]]!r} holds Fourier coefficients, and not values on a grid. Transform them to "
+            f"the grid first. If they are values on a grid, add {option_set('site_axis', names[spectral[0]])}."
         )
-    return known[str(wanted)]
+    for role in (TIME, RUN, SITE):
+        if not asked[f"{role}_axis"]:
+            for axis in left(role)[: None if role == SITE else 1]:
+                assign(axis, role, "by its name")
+
+    instant = [axis for axis, own in enumerate(coordinates) if own.role == TIME and array.shape[axis] == 1]
+    if not having(TIME) and instant and (by_files or len(left("")) + bool(having(SITE)) < 2):
+        assign(instant[0], TIME, "by its name")
+    if not having(SITE) and (free := left("") or left(VARIABLE)):
+        assign(free[-1], SITE, ASSUMED)
+    if not having(TIME) and not by_files and (free := left("")):
+        assign(free[-1], TIME, ASSUMED)
+    if not having(RUN) and (free := left("")) and free[0] < min(having(TIME), default=0) < min(having(SITE)):
+        assign(free[0], RUN, ASSUMED)
+
+    has_time = array.coordinates[None].values is not None or having(TIME)
+    if not any(array.shape[axis] != 1 for axis in having(TIME)) and not (one_of_several and (has_time or by_files)):
+        raise InputError(
+            f"it is too short: its shape is {array.shape}, which is one instant, and a map needs many snapshots. "
+            f"If each file holds one, name them all, with {option_set('time_axis', FILES)}."
+        )
+    if unknown := left():
+        raise InputError(_unknown(array, unknown[0], names, [names[axis] for axis in having(SITE)]))
+    if not 1 <= len(having(SITE)) <= MOST_DIMENSIONS:
+        raise InputError(f"its shape is {array.shape}. Name one to three axes of space with {option('site_axis')}.")
+    return [found[axis] for axis in sorted(found)]
 
 
-def _labelled(view: Stored, others: Sequence[Stored]) -> list[tuple[str, int, str]]:
-    """Roles that dimension names give, then those that the lengths of coordinate vectors give."""
-    roles = [(role_of(name), axis, f"named {name!r}") for axis, name in enumerate(view.names)]
-    for role, vector in _vectors(others):
-        if view.shape.count(vector.shape[0]) == 1:
-            roles.append((role, view.shape.index(vector.shape[0]), f"as long as {vector.name!r}"))
-    return [entry for entry in roles if entry[0] and (entry[0] != MEMBER or len(view.shape) == 3)]
-
-
-def _vectors(arrays: Sequence[Stored]) -> list[tuple[str, Stored]]:
-    named = [array for array in arrays if role_of(array.name) and sum(size > 1 for size in array.shape) == 1]
-    return [(role_of(array.name), array.ordered([int(np.argmax(array.shape))])) for array in named]
-
-
-def _require_even_grid(field: Stored, others: Sequence[Stored]) -> None:
-    for role, vector in _vectors(others):
-        describes_sites = role == SITE and vector.shape == field.shape[-1:] and vector.dtype.kind in "fiu"
-        if describes_sites and not evenly_spaced(vector.read(), within=0.2):
-            raise InputError(
-                f"its coordinate {vector.name!r} is not evenly spaced and in order, which Fourier modes need. "
-                f"If the sites are, confirm that with {option('site_axis')}."
+def oriented(array: Stored, axes: Sequence[Axis]) -> Stored:
+    """A (run, time, *space) view, of the first variable and the middle position if there are several."""
+    said = "; ".join(f"axis {axis.name} {WORDS[axis.role]} ({axis.why})" for axis in axes)
+    notes, numbers = [f"Its {said}."], {role: [one.number for one in axes if one.role == role] for role in WORDS}
+    for axis in axes:
+        size, labels = array.shape[axis.number], array.coordinate(axis.number).values
+        if axis.role in (VARIABLE, BY):
+            index = size // 2 if axis.role == BY else 0
+            notes.append(
+                f"These figures are for {axis.name} = {index if labels is None else labels[index]}, of {size}."
             )
+            array = array.along(axis.number, np.s_[index : index + 1])
+        elif axis.role == SITE and labels is not None and labels.dtype.kind in "fiu" and size >= FEWEST_SITES:
+            array = _on_even_grid(array, axis, labels)
+    field = array.ordered([*(numbers[RUN] or [None]), *(numbers[TIME] or [None]), *numbers[SITE]])
+    for note in notes:
+        field = field.noting(note)
+    return field
 
 
-def _time_from_values(view: Stored, free: list[int], others: Sequence[Stored]) -> tuple[int, str]:
-    """Around a ring, the last value is as near the first as any two neighbours are. In time it is not."""
-    gaps = {axis: evidence.end_gap(view, axis) for axis in free}
-    rows, columns = free[-2:]
-    time = max(free, key=lambda axis: gaps[axis] if view.shape[axis] > 2 else 0)
-    rest = [axis for axis in free if axis != time]
-    joins_below = min(JUMPS_ABOVE, gaps[time] / CLEARER_BY)
-    if gaps[time] > JUMPS_ABOVE and any(gaps[a] < joins_below and view.shape[a] <= MOST_SITES for a in rest):
-        return time, "its ends do not join up as a ring's do"
-    rings = [axis for axis in free if evidence.is_ring(view, axis)]
-    if len(free) == 3:
-        first, second = (axis for axis in free if axis != (rings or free)[-1])
-        if evidence.persistence(view, first) > max(evidence.persistence(view, second), 0) + 0.1:
-            return first, "its successive values are related"
-        if rings or view.shape[first] > 10 * view.shape[second]:
-            return max(first, second, key=view.shape.__getitem__), "the longer of the two that are not the sites"
-    elif rings == [rows]:
-        return columns, "the other axis joins up as a ring does"
-    length, width = view.shape[rows], view.shape[columns]
-    if length <= MOST_SITES < width or (length < FEW_SNAPSHOTS and width >= max(10 * length, FEW_SNAPSHOTS)):
-        return columns, "it is too long to be the sites"
-    undecided_vectors = length == width and any(vector.shape == (length,) for _, vector in _vectors(others))
-    if undecided_vectors or length < FEW_SNAPSHOTS <= width:
+def require_size(shape: Sequence[int]) -> None:
+    if not all(FEWEST_SITES <= size <= MOST_SITES for size in shape):
         raise InputError(
-            f"neither names nor values tell which axis of its shape {view.shape} is time. "
-            f"Say so with {option('time_axis')}."
+            f"it has {' × '.join(f'{size:,}' for size in shape)} sites, and the limits are {FEWEST_SITES} to "
+            f"{MOST_SITES:,}. If its axes were misread, name them with {option('time_axis')} and {option('site_axis')}."
         )
-    return rows, "rows are snapshots unless the data says otherwise"
 
 
-def _sites_from_values(view: Stored, free: list[int]) -> int:
-    """The last axis, unless it is too short or only the other is seen to be a ring."""
-    if len(free) == 1:
-        return free[0]
-    first, last = free
-    short = view.shape[last] < FEWEST_SITES <= view.shape[first]
-    return first if short or (evidence.is_ring(view, first) and not evidence.is_ring(view, last)) else last
+def _on_even_grid(array: Stored, axis: Axis, positions: np.ndarray) -> Stored:
+    """Sites keep their order if it goes once around, in either direction and from any start."""
+    order = np.argsort(positions, kind="stable")
+    if axis.why != ASKED and not edges.evenly_spaced(positions[order], within=0.2):
+        raise InputError(
+            f"its coordinate {axis.name!r} is not evenly spaced, which Fourier modes need. "
+            f"If the sites are, confirm that with {option_set('site_axis', axis.name)}."
+        )
+    if set(np.diff(order) % len(order)) in ({1}, {len(order) - 1}) or len(set(positions)) < len(order):
+        return array
+    return array.along(axis.number, order).noting(f"The sites were sorted by {axis.name}.")
+
+
+def _unknown(array: Stored, axis: int, names: Sequence[str], sites: Sequence[str]) -> str:
+    name, own = names[axis], array.coordinate(axis)
+    middle = array.shape[axis] // 2
+    choices = {
+        "": f"{option_set('run_axis', name)} if it holds runs of one system",
+        SITE: f"{option_set('site_axis', *sorted([name, *sites], key=names.index))} if it is an axis of space",
+        VARIABLE: f"{option_set('variable_axis', name)} if it holds variables or layers",
+        LATITUDE: f"{option_set('by', name)} for a map at each position",
+    }
+    if own.role in choices and own.role:
+        choices = {own.role: choices[own.role]}
+    one = option_set("select", f"{name}={middle if own.values is None else own.values[middle]}")
+    return (
+        f"axis {name} of its shape {array.shape} is not known to be time, sites or runs. "
+        f"Add {', or '.join(choices.values())}, or {one} to take just one."
+    )

@@ -2,110 +2,90 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from recov import calendars
 from recov.errors import InputError
-from recov.reading import edges, variables
-from recov.reading.coordinates import TIME, role_of
-from recov.reading.stored import STEM, Stored
+from recov.reading import choosing, edges
+from recov.reading.columns import IS_SITE, STEM
+from recov.reading.names import TIME
+from recov.reading.stored import Coordinate, Stored
 
 
 def chosen_target(arrays: Sequence[Stored], variable: str | None) -> Stored:
     """Unlike the snapshots' variable, a name that is given must be found."""
     if variable is not None:
-        arrays = [replace(array, name=array.name or array.attrs.get(STEM, "")) for array in arrays]
+        arrays = [replace(array, name=array.name or array.source.attrs.get(STEM, "")) for array in arrays]
         if not (arrays := [array for array in arrays if array.name]):
             raise InputError(f"it has no named arrays or columns, so no {variable!r}.")
-    return variables.chosen(arrays, variable, "given_variable")
+    return choosing.chosen(arrays, variable, "given_variable")
 
 
-def with_times(array: Stored, others: Sequence[Stored]) -> Stored:
-    """Take the times from a vector beside the array, if they are not known yet and there is just one."""
-    vectors = [one for one in others if role_of(one.name) == TIME and max(one.shape, default=0) == np.prod(one.shape)]
-    vectors = [one for one in vectors if max(one.shape) in array.source.shape]
-    return replace(array, times=vectors[0].read().ravel()) if array.times is None and len(vectors) == 1 else array
+def without_target(arrays: Sequence[Stored], target: Stored) -> list[Stored]:
+    """The arrays that may hold the snapshots."""
+    if target.source.attrs.get(IS_SITE):
+        raise InputError(f"its column {target.name!r} would be a site too. Number the sites' columns, as x1, x2, ….")
+    if not (others := [array for array in arrays if target.name != (array.name or array.source.attrs.get(STEM))]):
+        raise InputError("it holds nothing but the target.")
+    return others
 
 
-def alongside(target: Stored, field: Stored) -> Stored:
-    """The view of `target` that matches `field`, after all that was sorted, sliced and dropped there.
+def alongside(target: Stored, whole: Stored, field: Stored) -> Stored:
+    """The view of `target` that matches `field`, which is what is left of `whole` after slicing and ordering.
 
     As stored, it has the field's shape, or that shape without the sites. One number a snapshot is read as a
     field that is the same at every site, which has the same R.
     """
-    whole = replace(field, picks=())
-    for theirs, own in ((_bare(whole), _bare(target)), (whole, target)):
+    for theirs, own in ((edges.of_table(whole), edges.of_table(target)), (whole, target)):
         if axis_of := _matching_axes(own, theirs, field):
             break
     else:
         raise InputError(
-            f"the target has shape {_bare(target).shape} and the snapshots {_bare(whole).shape}. It must have their "
-            "shape, or that shape without the sites."
+            f"the target has shape {edges.of_table(target).shape} and the snapshots {edges.of_table(whole).shape}. "
+            "It must have their shape, or that shape without the sites."
         )
-    picks, moved = [range(1)] * len(target.picks), {}
+    picks: list[Any] = [range(1)] * len(target.picks)
     for axis, matching in axis_of.items():
         by, taken = own.picks[matching].start - theirs.picks[axis].start, field.picks[axis]
-        picks[matching] = range(taken.start + by, taken.stop + by, taken.step)
-        if (order := _pairing(target, matching, field, axis)) is not None:
-            moved[matching] = order
-    source = replace(target, picks=()).read() if moved else target.source
-    for axis, order in moved.items():
-        source = source.take(order, axis)
-    view = replace(target, source=source, picks=picks, axes=[axis_of[axis] for axis in field.axes if axis in axis_of])
-    if view.shape == field.shape:
-        return view
-    values = view.read().reshape(*field.shape[:-1], -1)
-    return Stored(target.name, np.broadcast_to(values, field.shape), attrs=target.attrs)
-
-
-def _bare(array: Stored) -> Stored:
-    """Without the outer rows and columns that are coordinates."""
-    return edges.without_coordinates(edges.without_coordinates(array, 1), 0) if len(array.shape) == 2 else array
+        moved = range(taken.start + by, taken.stop + by, taken.step) if isinstance(taken, range) else taken + by
+        order = _pairing(target.coordinates.get(matching, Coordinate()), whole.coordinates.get(axis, Coordinate()))
+        picks[matching] = moved if order is None else order[taken]
+    return replace(target, picks=picks, axes=[axis_of.get(axis) for axis in field.axes])
 
 
 def _matching_axes(target: Stored, whole: Stored, field: Stored) -> dict[int, int]:
     """The target's source axis for each of the field's, or nothing if their sizes differ."""
-    wanted, own = ([axis for axis, picks in enumerate(one.picks) if len(picks) > 1] for one in (whole, target))
+    wanted, own = ([axis for axis in one.axes if len(one.picks[axis]) > 1] for one in (whole, target))
     if len(own) < len(wanted):
-        wanted = [axis for axis in wanted if axis != field.axes[-1]]
-    names = [field.dims[axis] for axis in wanted] if field.dims else [""]
-    if all(names) and target.dims and sorted(names) == sorted(target.dims[axis] or "" for axis in own):
-        own = [list(target.dims).index(name) for name in names]
+        wanted = [axis for axis in wanted if axis not in field.axes[2:]]
+    ours, theirs = ([one.coordinates[axis].name for axis in axes] for one, axes in ((target, own), (whole, wanted)))
+    if sorted(ours) == sorted(theirs) and len(set(ours)) == len(ours):
+        own = [own[ours.index(name)] for name in theirs]
     alike = [len(target.picks[axis]) for axis in own] == [len(whole.picks[axis]) for axis in wanted]
-    within = all(field.picks[axis][end] in whole.picks[axis] for axis in wanted for end in (0, -1))
+    within = all(int(field.picks[axis][end]) in whole.picks[axis] for axis in wanted for end in (0, -1))
     return dict(zip(wanted, own, strict=True)) if alike and within else {}
 
 
-def _pairing(target: Stored, own_axis: int, field: Stored, axis: int) -> np.ndarray | None:
-    """The target's index for each of the field's along an axis, or None if they are the same.
-
-    Rows go together as the user supplied them, unless both have times and those say otherwise.
-    """
-    size = field.source.shape[axis]
-    if target.source.shape[own_axis] != size:
+def _pairing(ours: Coordinate, theirs: Coordinate) -> np.ndarray | None:
+    """The target's index for each of the field's along an axis, or None if they go together as they stand."""
+    if ours.values is None or theirs.values is None or not ours.role or ours.role != theirs.role:
         return None
-    same = np.arange(size)
-    order = np.argsort(target.supplied.get(own_axis, same))[field.supplied.get(axis, same)]
-    ours, theirs = target.times, field.times
-    if axis == field.axes[-2] and ours is not None and theirs is not None and _complete(ours, theirs, size=size):
-        by_rank = np.argsort(ours, kind="stable")[np.argsort(np.argsort(theirs, kind="stable"))]
-        if not (found := [one for one in (order, same, by_rank) if _same_times(ours[one], theirs)]):
-            raise InputError(
-                f"the target's times ({ours[0]} to {ours[-1]}) are not the snapshots' ({theirs[0]} to {theirs[-1]}). "
-                "To pair the rows as they stand, leave the times out of one."
-            )
-        order = found[0]
-    return None if np.array_equal(order, same) else order
-
-
-def _complete(*times: np.ndarray, size: int) -> bool:
-    """With a gap in them, times say nothing."""
-    return all(len(one) == size and np.all(one == one) for one in times)
-
-
-def _same_times(one: np.ndarray, other: np.ndarray) -> bool:
-    """Numbers may have been rounded differently."""
-    if one.dtype.kind in "fiu" and other.dtype.kind in "fiu":
-        steps = np.diff(np.unique(other.astype(float)))
-        return bool(np.allclose(one, other, rtol=0, atol=np.median(steps) / 4 if len(steps) else 0))
-    return one.dtype.kind == other.dtype.kind and bool(np.all(one == other))
+    if any(one.dtype.kind not in "fiumM" and not calendars.year_of(one) for one in (ours.values, theirs.values)):
+        return None
+    one, other = calendars.as_numbers(ours.values), calendars.as_numbers(theirs.values)
+    if len(one) != len(other) or np.isnan(one + other).any():  # with a gap in them, times say nothing
+        return None
+    runs = [[own.runs] if ours.runs is not None and theirs.runs is not None else [] for own in (ours, theirs)]
+    order = np.lexsort([one, *runs[0]])[np.argsort(np.lexsort([other, *runs[1]]))]
+    steps = np.diff(np.unique(other))
+    if np.allclose(one[order], other, rtol=0, atol=np.median(steps) / 4 if len(steps) else 0):
+        return None if np.array_equal(order, range(len(order))) else order
+    if ours.role == TIME:
+        spans = [f"{own.values[0]} to {own.values[-1]}" for own in (ours, theirs) if own.values is not None]
+        raise InputError(
+            f"the target's times ({spans[0]}) are not the snapshots' ({spans[1]}). "
+            "To pair the rows as they stand, leave the times out of one."
+        )
+    return None

@@ -1,5 +1,6 @@
-"""Which columns of a table are the sites of a field, and the order of its rows."""
+"""Which columns of a table are the sites of a field, and which label its rows."""
 
+import math
 import re
 import warnings
 from collections.abc import Iterator
@@ -8,87 +9,155 @@ import numpy as np
 import pandas as pd
 
 from recov.errors import InputError
-from recov.reading.coordinates import FEWEST_SITES, MEMBER, SITE, TIME, is_coordinate, role_of
-from recov.reading.stored import IS_SITE, STEM, Stored
+from recov.reading.edges import counts
+from recov.reading.lazy import variable
+from recov.reading.names import RUN, SITE, TIME, bare, role_of
+from recov.reading.stored import FEWEST_SITES, Coordinate, Stored
 
 NUMBER = r"\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?"
 NAMELESS = r"Unnamed: \d+|(?i:n/a|na|nan)|#[A-Z/0]+[!?]?"
+STEM, IS_SITE = "recov_stem", "recov_is_site"
+"""Attributes of a table's arrays: the name that numbered columns share, and that a lone column is also a site."""
 ROWS_COMPARED = 20_000
 
 
-def fields_of(table: pd.DataFrame, decimal: str = ".") -> Iterator[Stored]:
+def arrays_of(table: pd.DataFrame, decimal: str = ".") -> Iterator[Stored]:
     """One array for each family of numbered columns, such as x1, x2, …; else one of all columns of numbers.
 
     Each column of numbers outside those families follows as a vector, since it may be a target.
     """
     names = ["" if re.fullmatch(NAMELESS, str(name)) else str(name).strip() for name in table.columns]
     table = table.set_axis(range(len(names)), axis=1)
-    filled = [i for i in table if names[i] or table[i].notna().any()]
-    roles = {i: role_of(names[i]) for i in filled}
-    for i in filled:
-        if not names[i] and not _is_label(table[i], decimal):
+    labels: dict[int, pd.Series] = {}
+    quantities: list[int] = []
+    for i in (i for i in table if names[i] or table[i].notna().any()):
+        if _is_text(table[i], decimal):
+            labels[i] = as_dates(table[i])
+        elif (not names[i] or role_of(names[i])) and _is_label(parsed(table[i], decimal), names[i]):
+            labels[i] = parsed(table[i], decimal)
+        elif names[i]:
+            quantities.append(i)
+        else:
             raise InputError(f"column {i + 1} has no name in the header, so it may or may not be a site.")
-    labels = {role: i for i, role in reversed(roles.items()) if role}
-    if TIME in labels and SITE in labels and table[labels[SITE]].duplicated().any():
-        yield from _from_long_form(table, names, labels, [i for i in filled if names[i] and not roles[i]], decimal)
-        return
-
     families: dict[str, list[int]] = {}
-    for i in filled:
+    for i in quantities:
         if numbered := re.fullmatch(rf"(.*?)-?{NUMBER}(\D*)", names[i]):
             families.setdefault("".join(numbered.groups()).strip(" _-.=[]()"), []).append(i)
     families = {stem: members for stem, members in families.items() if len(members) >= FEWEST_SITES}
-    times = as_times(table[labels[TIME]]) if TIME in labels else None
-    for stem, members in (families or {"": [i for i in filled if names[i] and not roles[i]]}).items():
-        members = _in_order_of_number([i for i in members if not _is_text(table[i], decimal)], names)
-        values = np.column_stack([_numbers(table[i], names[i], decimal) for i in members] or [np.empty(len(table))])
-        others = [i for i in filled if i not in members]
-        shown = ", ".join(repr(names[i]) for i in others[:8]) + (", …" if len(others) > 8 else "")
-        notes = [f"Columns that are not sites: {shown}."] if others else []
-        keys = [i for i in others if roles[i] in (TIME, SITE) or not names[i] or _is_text(table[i], decimal)]
-        supplied = {}
-        if (order := better_order(table, values, labels.get(MEMBER), keys)) is not None:
-            values, supplied[0] = values[order], order
-            notes.append("Rows were sorted by their run, time or index column.")
-        dims = [
-            next((names[labels[role]] for role in (TIME, SITE) if role in labels), ""),
-            stem if role_of(stem) == TIME else "",
-        ]
-        own_times = times if times is None or order is None else times[order]
-        name = stem if len(families) > 1 else ""
-        yield Stored(name, values, dims, {STEM: stem}, notes, supplied=supplied, times=own_times)
-    for i in sorted(set(filled).difference(*families.values())):
-        if names[i] and not roles[i] and (pd.api.types.is_bool_dtype(table[i]) or not _is_text(table[i], decimal)):
-            yield Stored(
-                names[i], parsed(table[i], decimal).to_numpy(float), attrs={IS_SITE: not families}, times=times
+
+    named = {names[i]: column for i, column in labels.items() if column.nunique() > 1 or role_of(names[i]) == TIME}
+    rows = _row_coordinate(named)
+    places = {name: column for name, column in named.items() if role_of(name) not in ("", TIME, RUN)}
+    if rows.role == TIME and (places := {name: own for name, own in places.items() if 2 * own.nunique() <= len(own)}):
+        if not families:
+            yield from _from_long_form(
+                {names[i]: _numbers(table[i], names[i], decimal) for i in quantities}, rows, places
             )
+            return
+        if pd.DataFrame({TIME: rows.values, RUN: rows.runs}).duplicated().any():
+            raise InputError(f"its rows mix several values of {next(iter(places))!r}. Save the rows of just one.")
+
+    for stem, members in (families or {"": quantities}).items():
+        members = _in_order_of_number(members, names)
+        values = np.column_stack([_numbers(table[i], names[i], decimal) for i in members] or [np.empty(len(table))])
+        others = sorted({*labels, *quantities}.difference(members))
+        shown = ", ".join(repr(names[i]) for i in others[:8]) + (", …" if len(others) > 8 else "")
+        own = rows if rows.values is not None or "" not in named else rows._replace(values=_index(named[""], values))
+        sites = Coordinate(stem, role) if (role := role_of(stem)) == TIME else Coordinate()
+        yield Stored(
+            stem if len(families) > 1 else "",
+            variable(values, attrs={STEM: stem}),
+            {0: own, 1: sites, None: Coordinate()},
+            [f"Columns that are not sites: {shown}."] if others else [],
+        )
+    switches = [i for i in labels if pd.api.types.is_bool_dtype(table[i])]
+    for i in sorted({*quantities, *switches}.difference(*families.values())):
+        vector = variable(parsed(table[i], decimal).to_numpy(float), attrs={IS_SITE: not families and i in quantities})
+        yield Stored(names[i], vector, {0: rows, None: Coordinate()})
 
 
 def sites_of(table: pd.DataFrame) -> np.ndarray:
     """A table's one field, with its rows as they stand."""
-    fields = [array for array in fields_of(table.reset_index(drop=True)) if len(array.shape) == 2]
+    fields = [array for array in arrays_of(table.reset_index(drop=True)) if len(array.shape) == 2]
     if len(fields) != 1:
         raise InputError(f"The table must hold one field, and has {len(fields)}.")
-    return fields[0].read()[np.argsort(fields[0].supplied[0]) if fields[0].supplied else slice(None)]
+    return fields[0].read()
+
+
+def as_dates(column: pd.Series) -> pd.Series:
+    """If it holds dates. Day and month go in the order that spaces them more evenly."""
+    if column.dtype.kind in "bm":
+        return column
+    with warnings.catch_warnings(action="ignore"):  # that it is guessing the format
+        ways: list[dict] = [{"format": "ISO8601"}, {"dayfirst": False}, {"dayfirst": True}, {"format": "%d %b %Y"}]
+        looks_so = column.dtype.kind == "M" or re.search(r"\d\W\w+\W\d|\d{4}-\d\d|\w{3}\W\d{4}", str(column.iloc[0]))
+        read = [pd.to_datetime(column, errors="coerce", utc=True, **way) for way in ways] if looks_so else []
+    if not (read := [dates.dt.tz_convert(None) for dates in read if dates.count() == column.count()]):
+        return column
+    return min(read, key=lambda dates: np.ptp(np.diff(np.unique(dates.dropna())).tolist() or [0]))
+
+
+def _row_coordinate(labels: dict[str, pd.Series]) -> Coordinate:
+    """From the columns that label the rows: their dates, or their finest clock, or their sites."""
+    runs = next((column.to_numpy() for name, column in labels.items() if role_of(name) == RUN), None)
+    clocks = {name: own for name, own in labels.items() if role_of(name) == TIME or own.dtype.kind == "M"}
+    parts = {bare(name).removesuffix("s"): own for name, own in labels.items() if own.dtype.kind in "fiu"}
+    parts = {unit: parts[unit] for unit in ("year", "month", "day", "hour", "minute") if unit in parts}
+    dates = {name: own for name, own in clocks.items() if own.dtype.kind == "M"}
+    if {"year", "month"} <= set(parts):
+        dates.setdefault("date", pd.to_datetime(pd.DataFrame({"day": 15} | parts), errors="coerce"))
+    for name, own in dates.items():
+        if own.eq(own.dt.normalize()).all():  # the time of day may have a column of its own
+            spoken = [one for one in clocks.values() if re.fullmatch(r"\d\d?:\d\d(:\d\d)?", str(one.iloc[0]))]
+            hours = [
+                pd.to_timedelta(one.astype(str).str.replace(r"^(\d+:\d+)$", r"\1:00", regex=True)) for one in spoken
+            ]
+            hours += [pd.to_timedelta(parts["hour"], unit="h")] if "hour" in parts and parts["hour"].max() <= 24 else []
+            dates[name] = own + hours[0] if hours else own
+    cyclic = {"month": 12, "day": 366, "hour": 24}
+    numbers = {name: own for name, own in clocks.items() if own.dtype.kind in "fium"}
+    numbers = {
+        n: own
+        for n, own in numbers.items()
+        if own.is_unique or not 1 < own.nunique() <= cyclic.get(bare(n), 0) or runs is not None
+    }
+    if usable := {name: own for name, own in dates.items() if own.notna().mean() > 0.99} or numbers or clocks:
+        name = max(usable, key=lambda name: (usable[name].nunique(), "time" in bare(name) or bare(name) == "t"))
+        return Coordinate(name, TIME, None if usable is clocks else usable[name].to_numpy(), runs=runs)
+    sites = [name for name, own in labels.items() if role_of(name) == SITE and own.is_unique]
+    return Coordinate(sites[0], SITE, labels[sites[0]].to_numpy()) if sites else Coordinate(runs=runs)
+
+
+def _index(column: pd.Series, values: np.ndarray) -> np.ndarray | None:
+    """An index with no name may be the order of time, or an older order. Rows that follow time are more alike."""
+    if column.dtype.kind not in "fiu":
+        return None
+    orders = np.argsort(column.to_numpy(), kind="stable"), np.arange(len(values))
+    by_index, as_saved = (np.nansum(np.diff(values[order[:ROWS_COMPARED]], axis=0) ** 2) for order in orders)
+    restarts = not column.is_unique and counts(column.to_numpy())
+    return column.to_numpy() if restarts or by_index < 0.9 * as_saved else None
 
 
 def _from_long_form(
-    table: pd.DataFrame, names: list[str], labels: dict[str, int], quantities: list[int], decimal: str
+    quantities: dict[str, np.ndarray], rows: Coordinate, places: dict[str, pd.Series]
 ) -> Iterator[Stored]:
-    """A row for each time and site, and a column for each quantity."""
-    keys = [labels[role] for role in (MEMBER, TIME, SITE) if role in labels]
-    index = pd.MultiIndex.from_arrays([sortable(table[i]) for i in keys])
-    if index.has_duplicates:
-        raise InputError(f"two rows have the same {' and '.join(names[i] for i in keys)}.")
-    for i in quantities:
-        if not _is_text(table[i], decimal):
-            wide = pd.Series(_numbers(table[i], names[i], decimal), index).unstack()
-            yield Stored(
-                names[i],
-                wide.to_numpy(),
-                [names[key] for key in keys[-2:]],
-                times=as_times(wide.index.get_level_values(-1)),
-            )
+    """A row for each time and place, and a column for each quantity."""
+    keys = pd.DataFrame(({} if rows.runs is None else {RUN: rows.runs}) | {rows.name: rows.values})
+    for name, column in places.items():
+        if len(keys.assign(**{name: column}).drop_duplicates()) > len(keys.drop_duplicates()):
+            keys[name] = column
+    if keys.duplicated().any() or keys.isna().any(axis=None):
+        raise InputError(f"two rows have the same {' and '.join(keys)}, or a row lacks one.")
+    codes, levels = zip(*(pd.factorize(keys[name], sort=True) for name in keys), strict=True)
+    shape = tuple(map(len, levels))
+    if math.prod(shape) > max(2**24, 4 * len(keys)):
+        raise InputError(f"its {len(keys):,} rows fill too little of the grid of its {' and '.join(keys)}.")
+    roles = [TIME if name == rows.name else role_of(name) for name in keys]
+    coordinates = dict(enumerate(map(Coordinate, keys, roles, map(np.asarray, levels), strict=True)))
+    for name, values in quantities.items():
+        field = np.full(shape, np.nan)
+        field[codes] = values
+        yield Stored(name, variable(field, list(keys)), {**coordinates, None: Coordinate()})
 
 
 def _in_order_of_number(members: list[int], names: list[str]) -> list[int]:
@@ -105,10 +174,17 @@ def _in_order_of_number(members: list[int], names: list[str]) -> list[int]:
     return [i for _, i in numbered]
 
 
-def _is_label(column: pd.Series, decimal: str) -> bool:
-    """Text, a coordinate, or whole numbers, as an index is after rows were filtered or shuffled."""
-    values = parsed(column, decimal).dropna().to_numpy(float)
-    return _is_text(column, decimal) or not np.any(values % 1) or is_coordinate(values)
+def _is_label(column: pd.Series, name: str) -> bool:
+    """For a column with no name, or with that of a coordinate. A short one, such as T or y, may be any quantity's."""
+    values = column.dropna().to_numpy(float)
+    if len(bare(name)) > 2 and role_of(name) in (TIME, RUN):
+        return True
+    return (
+        not np.any(values % 1)
+        or counts(values)
+        or (len(np.unique(values)) <= len(values) / 2
+        and counts(np.unique(values)))
+    )
 
 
 def parsed(column: pd.Series, decimal: str) -> pd.Series:
@@ -122,9 +198,10 @@ def _is_text(column: pd.Series, decimal: str) -> bool:
     """Labels and dates. A column of numbers in a spelling that cannot be read is not text, but an error."""
     if pd.api.types.is_numeric_dtype(column):
         return pd.api.types.is_bool_dtype(column)
-    number_like = column.astype(str).str.fullmatch(r"\W*\d[\d.,'\s]*([eEdD][-+]?\d+)?\W*") & (
-        ~column.astype(str).str.fullmatch(r"\d+\.\d+\.\d{4}")
-    )
+    if column.dtype.kind in "mM":
+        return True
+    text = column.iloc[:: 1 + len(column) // 1000].astype(str).str
+    number_like = text.fullmatch(r"\W*\d[\d.,'\s]*([eEdD][-+]?\d+)?\W*") & ~text.fullmatch(r"\d+\.\d+\.\d{4}")
     return bool(number_like.mean() < 0.5)
 
 
@@ -133,33 +210,3 @@ def _numbers(column: pd.Series, name: str, decimal: str) -> np.ndarray:
     if len(bad := column[numbers.isna() & column.notna()]):
         raise InputError(f"{bad.iloc[0]!r} is not a number (column {name}, data row {bad.index[0] + 1}).")
     return numbers.to_numpy(float)
-
-
-def better_order(table: pd.DataFrame, values: np.ndarray, run: int | None, keys: list[int]) -> np.ndarray | None:
-    """An order by one of `keys`, within runs, in which successive rows are clearly more alike than as saved.
-
-    Rows out of order would put a snapshot's neighbours on both sides of the split.
-    """
-
-    def roughness(order: np.ndarray) -> float:
-        return float(np.nansum(np.diff(values[order[:ROWS_COMPARED]], axis=0) ** 2))
-
-    within = [] if run is None else [run]
-    choices = [by for by in (within, *([*within, key] for key in keys)) if by]
-    orders = [pd.DataFrame({i: sortable(table[i]) for i in by}).sort_values(by, kind="stable").index for by in choices]
-    best = min((order.to_numpy() for order in orders), key=roughness, default=None)
-    return best if best is not None and roughness(best) < 0.9 * roughness(np.arange(len(values))) else None
-
-
-def sortable(column: pd.Series) -> pd.Series:
-    if not pd.api.types.is_string_dtype(column):
-        return column
-    with warnings.catch_warnings(action="ignore"):  # that it is guessing the format
-        dates = pd.to_datetime(column, errors="coerce", utc=True)
-    return dates if dates.notna().all() else column
-
-
-def as_times(labels: pd.Series | pd.Index) -> np.ndarray:
-    """Numbers, dates or text, as an array that compares with a file's time vector."""
-    times = sortable(pd.Series(labels))
-    return times.dt.tz_convert(None).to_numpy() if isinstance(times.dtype, pd.DatetimeTZDtype) else times.to_numpy()

@@ -1,71 +1,117 @@
-"""What is saved at the edges of a field but is no part of it: coordinates, parameters and repeated sites."""
+"""What is saved at the edges of a field but is no part of it: counters, labels, padding and repeated sites."""
+
+from dataclasses import replace
 
 import numpy as np
 
 from recov.errors import InputError
-from recov.options import option
-from recov.reading import values
-from recov.reading.coordinates import FEWEST_SITES, is_coordinate
-from recov.reading.stored import Stored
+from recov.options import option, option_set
+from recov.reading.stored import FEWEST_SITES, Coordinate, Stored
 
-WIDEST_HALO = 8
-SAMPLED_VALUES = 2**14
+MOST_REPEATED = 17
 SAME_WITHIN = 5e-6
 """As a share of the field's range: what float32 arithmetic leaves between values that should be equal."""
+FEWEST_ROWS = 16
+UNLIKE_ABOVE = 5
 
 
-def without_coordinates(view: Stored, axis: int) -> Stored:
-    """Drop an index, a time or a grid from the ends of one of the last two axes."""
-    table = view.along(0, 0) if len(view.shape) == 3 else view
-    size, word = view.shape[axis], "column" if axis == len(view.shape) - 1 else "row"
-    if size <= FEWEST_SITES or min(table.shape) < FEWEST_SITES:
+def evenly_spaced(values: np.ndarray, within: float = 0.02) -> bool:
+    """Whether nearly all steps are one and the same, as in an index, a grid or a clock that restarts."""
+    steps = np.diff(np.real(values).astype(float))
+    usual = np.median(steps) if len(steps) >= FEWEST_SITES - 1 else 0
+    return bool(usual != 0 and np.mean(np.abs(steps - usual) <= within * abs(usual)) > 0.9)
+
+
+def counts(values: np.ndarray) -> bool:
+    """Evenly spaced, or long and either never falling or evenly spaced once sorted."""
+    real = np.real(values).astype(float)
+    rises = real[-1] > real[0] and np.all(np.diff(real) >= 0)
+    return evenly_spaced(real) or bool(len(real) >= 50 and (rises or evenly_spaced(np.sort(real))))
+
+
+def without_counters(view: Stored, axis: int, along: int) -> Stored:
+    """Drop an index, a time or a grid from the ends of one axis. It becomes the coordinate `along` the other."""
+    size = view.shape[axis]
+    if size <= FEWEST_SITES or view.shape[along] < FEWEST_SITES or view.coordinate(axis).values is not None:
         return view
-    lines = (table.along(axis - len(view.shape), i).along(0, slice(2**16)).read() for i in (0, 1, 2, 3, -2, -1))
-    counting = list(map(is_coordinate, lines))
-    lead = counting.index(False) if False in counting[:4] else 0
-    trail = int(counting[-1] and not counting[-2])
-    if not lead and not trail:
+    table = view
+    for other in set(range(len(view.shape))) - {axis, along}:
+        table = table.along(other, np.s_[:1])
+    table = table.ordered([axis, along])
+    ends = np.r_[:4, size - 2 : size]
+    lines = np.vstack([table.along(0, end).along(1, np.s_[: 2**14]).read() for end in (np.s_[:4], np.s_[-2:])])
+    counting = list(map(counts, lines))
+    lead, trail = counting.index(False) if False in counting[:4] else 0, int(counting[-1] and not counting[-2])
+    if not (dropped := [*range(lead), *[len(ends) - 1] * trail]):
         return view
-    which = ", ".join(map(str, [*range(lead), *range(size - trail, size)]))
-    view = view.along(axis, slice(lead, size - trail))
-    return view.noting(f"Left out {word} {which}: its values count up steadily, like a time or an index.")
+    own = view.coordinates.get(view.axes[along], Coordinate())
+    if own.values is None:
+        finest = table.along(0, int(ends[max(dropped, key=lambda line: len(np.unique(lines[line])))]))
+        picks = [range(view.source.shape[a]) if a == view.axes[along] else p for a, p in enumerate(finest.picks)]
+        own = own._replace(values=replace(finest, picks=picks).read().real)
+    view = replace(view, coordinates={**view.coordinates, view.axes[along]: own}).along(
+        axis, np.s_[lead : size - trail]
+    )
+    which = f"{'column' if axis > along else 'row'} {', '.join(map(str, ends[dropped]))}"
+    return view.noting(f"Left out {which}: its values count up steadily, like a time or an index.")
 
 
-def without_repeats(field: Stored) -> Stored:
-    """A grid that includes both 0 and L, or ghost cells, repeats sites. Repeats would show up as high modes."""
-    stored = sample(field).real
-    x = stored.astype(float)
-    rounding = 2 * np.finfo(stored.dtype if stored.dtype == np.float32 else float).eps * np.abs(x).max()
+def of_table(view: Stored) -> Stored:
+    """Without the counters among its outer columns and rows, if it has just two axes that are longer than 1."""
+    long = [axis for axis, size in enumerate(view.shape) if size > 1]
+    return without_counters(without_counters(view, *long[::-1]), *long) if len(long) == 2 else view
+
+
+def repeated_sites(sample: np.ndarray) -> int:
+    """How many of the last sites of (rows, sites) values repeat the first, as an endpoint or ghost cells do."""
+    x = sample.astype(float)
+    rounding = 2 * np.finfo(sample.dtype if sample.dtype == np.float32 else float).eps * np.abs(x).max()
     tolerance = SAME_WITHIN * np.ptp(x) / 2 + rounding
-    for count in range(1, min(WIDEST_HALO, x.shape[1] - FEWEST_SITES, x.shape[1] // 3) + 1):
+    for count in range(1, min(MOST_REPEATED, x.shape[1] - FEWEST_SITES, x.shape[1] // 2 - 1) + 1):
         ends, neighbours = (
             np.abs(x[:, :count] - x[:, other][:, :count]).max() for other in (np.s_[-count:], np.s_[1:])
         )
         if ends <= tolerance and 100 * max(0, ends - rounding) < neighbours and 4 * ends < neighbours:
-            what = (
-                "site repeats the first, as a periodic endpoint does, and was"
-                if count == 1
-                else f"{count} sites repeat the first, as ghost cells do, and were"
+            return count if np.ptp(x[:, :count], axis=0).all() else 0  # walls and padding are equal too
+    return 0
+
+
+def require_only_sites(sample: np.ndarray, field: Stored, axis: int, name: str, *, confirmed: bool) -> None:
+    """`sample` has (rows, sites) values along an `axis` of the field. If `confirmed`, only padding is refused."""
+    x, size = sample.astype(float), sample.shape[1]
+    spread, whole = np.ptp(x, axis=0), np.all(x == x.round(), axis=0)
+    if len(x) < FEWEST_ROWS or not spread.any():
+        return
+    core = spread[size // 4 : size - size // 4]
+    signs = {"never change": spread == 0}
+    if not confirmed:
+        signs["hold only whole numbers, as dates and labels do"] = whole
+        signs["vary far more than the others"] = spread > UNLIKE_ABOVE * core.max()
+    for sign, odd in signs.items():
+        lead, trail = int(odd.argmin()), int(odd[::-1].argmin())
+        smooth = sign.startswith("vary") and spread[~odd].max(initial=0) * UNLIKE_ABOVE > spread[odd].min(
+            initial=np.inf
+        )
+        if odd.sum() == lead + trail > confirmed and not smooth and not (sign == "never change" and _tapers(spread)):
+            kept = field.indices(axis)[lead : size - trail]
+            index = [f"{kept[0]}:{kept[-1] + 1}" if own == field.axes[axis] else ":" for own in range(len(field.picks))]
+            advice = "" if confirmed else f" If they are sites, add {option_set('site_axis', name)}."
+            raise InputError(
+                f"its outer columns {', '.join(map(str, np.asarray(field.indices(axis))[odd][:12]))} {sign}. If they are padding, dates "
+                f"or labels, leave them out with {option_set('slice', ','.join(index))}. If they are walls, the field "
+                f"is not periodic, and needs {option('bounded')}.{advice}"
             )
-            return field.along(-1, slice(-count)).noting(f"The last {what} left out.")
-    return field
-
-
-def require_no_parameter(field: Stored) -> None:
-    """One outer column that never changes may be a run's parameter, or a site that is held fixed."""
-    stored = sample(field)
-    constant = np.flatnonzero((stored == stored[0]).all(axis=0))
-    if len(stored) >= 16 and constant.tolist() in ([0], [stored.shape[1] - 1]) and stored.shape[1] > FEWEST_SITES:
+    low, high = np.quantile(np.median(np.abs(x - np.median(x, axis=0)), axis=0), [0.15, 0.85])
+    steps = np.diff(x, axis=0) / spread.clip(1e-300)
+    neighbours = np.abs(np.sum(steps[:, 1:] * steps[:, :-1])) / (np.sum(steps**2) or 1)
+    if not confirmed and high > UNLIKE_ABOVE * low > 0 and neighbours < 0.2:
         raise InputError(
-            f"its {'last' if constant[0] else 'first'} site is always {stored[0, constant[0]]:g}. If that is "
-            f"a parameter or a label, leave it out with {option('slice')}. "
-            f"If it is a site, confirm that with {option('site_axis')}."
+            f"its columns are unrelated to their neighbours and differ {high / low:.2g} times in size, as Fourier "
+            f"coefficients do. Transform them to the grid first. If they are sites, add {option_set('site_axis', name)}."
         )
 
 
-def sample(field: Stored) -> np.ndarray:
-    """A few complete snapshots from the end of the last run, where a start-up no longer shows."""
-    run = field.along(0, -1) if len(field.shape) == 3 else field
-    stored = run.along(0, slice(-max(16, SAMPLED_VALUES // run.shape[1]), None)).read()
-    complete = ~values.missing(stored, field.attrs).any(axis=1)
-    return stored[complete] if complete.any() else np.ones_like(stored)
+def _tapers(spread: np.ndarray) -> bool:
+    """Whether the field dies away towards its still sites, as a compact bump does. At padding it is cut off."""
+    moving = spread[spread > 0]
+    return bool(max(moving[0], moving[-1]) < 1e-3 * moving.max())

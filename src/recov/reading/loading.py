@@ -1,4 +1,4 @@
-"""One pass over the oriented arrays: check every value, and keep as many snapshots as a map can use."""
+"""One pass over the runs: check every value, and keep as many snapshots as a map can use."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -7,92 +7,150 @@ from typing import NamedTuple
 import numpy as np
 
 from recov.errors import InputError, naming
-from recov.grid import ring
 from recov.options import option
-from recov.reading import edges, values
-from recov.reading.coordinates import FEWEST_SITES, MOST_SITES
-from recov.reading.stored import Stored
+from recov.reading import values
+from recov.reading.joining import Part, Run
 from recov.runtime.progress import Monitor
-from recov.snapshots import FIELD, GIVEN, MOST_VALUES_KEPT, Provenance, Snapshots, pooled_moments
+from recov.snapshots import FIELD, GIVEN, MOST_VALUES_KEPT, pooled_moments
 
 VALUES_AT_ONCE = 2**22
 MOST_VALUES_READ = 2**33
+SAMPLED_VALUES, FEWEST_SAMPLED_ROWS = 2**14, 32
 BLOWN_UP_ABOVE = 1000
+TIMES = "times"
 
 
-class Part(NamedTuple):
-    name: str
-    field: Stored
-    """(time, site) or (member, time, site)."""
-    given: Stored | None = None
-    """The user's own target, in the same shape."""
+class Loaded(NamedTuple):
+    variables: dict[str, np.ndarray]
+    times: np.ndarray
+    lengths: list[int]
+    stride: int
+    snapshots: int
+    moments: tuple[float, float]
+    notes: list[str]
 
 
-def load(label: str, parts: Sequence[Part], monitor: Monitor) -> Snapshots:
-    levels = []
+def sample(run: Run) -> np.ndarray:
+    """A few complete (rows, *space) snapshots from all over a run, in the type that they were read in."""
+    rows = max(FEWEST_SAMPLED_ROWS, SAMPLED_VALUES // math.prod(run[0].field.shape[2:]))
+    parts, found = run[:: math.ceil(len(run) / FEWEST_SAMPLED_ROWS)], []
     for part in parts:
         with naming(part.name):
-            _require_size(part.field)
-            levels.append(values.round_off(edges.sample(part.field), part.field.attrs))
-    if len({part.field.shape[-1] for part in parts}) > 1:
-        sizes = ", ".join(f"{part.name} has {part.field.shape[-1]}" for part in parts[:8])
-        raise InputError(f"The runs differ in their number of sites: {sizes}.")
-    sites = parts[0].field.shape[-1]
-    total = sum(int(np.prod(part.field.shape)) for part in parts)
+            runs = min(part.field.shape[0], math.ceil(rows / part.length))
+            stored = values.read(part.field.sampled(runs, math.ceil(rows / len(parts))))
+        stored = stored.reshape(-1, *stored.shape[2:])
+        flat = stored.reshape(len(stored), -1)
+        found.append(stored[~values.missing(flat, part.field.source).any(axis=1) & flat.any(axis=1)])
+    return np.concatenate(found) if any(map(len, found)) else np.ones_like(stored)
+
+
+def load(runs: Sequence[Run], monitor: Monitor) -> Loaded:
+    points = math.prod(runs[0][0].field.shape[2:])
+    total = sum(math.prod(part.field.shape) for run in runs for part in run)
     if total > MOST_VALUES_READ:
         raise InputError(
             f"{total:,} values are past the limit of {MOST_VALUES_READ:,}. Take fewer with {option('slice')}."
         )
-
-    stride = math.ceil(total / MOST_VALUES_KEPT)
-    moments: list[tuple[int, float, float]] = []
+    stride, tallies, done = math.ceil(total / MOST_VALUES_KEPT), [], 0
 
     def tally(piece: np.ndarray) -> None:
-        moments.append((piece.size, piece.mean(), piece.var()))
-        monitor.progress("reading", sum(count for count, _, _ in moments), total)
+        nonlocal done
+        if piece.size:
+            mean = piece.mean()
+            centred = (piece - mean).ravel("K")
+            tallies.append((piece.size, mean, centred @ centred / piece.size))
+        monitor.progress("reading", done := done + piece.size, total)
 
-    runs, given = [], []
-    for part in parts:
-        with naming(part.name):
-            runs += _thinned(_checked_pieces(part.field), stride, tally)
-        if part.given is not None:
-            with naming(f"The target of {part.name}"):
-                given += _thinned(_checked_pieces(part.given, zeros_are_values=True), stride, lambda _: None)
-
-    notes = list(dict.fromkeys(note for part in parts for note in part.field.notes))
-    if stride > 1:
-        notes.append(f"Every value was checked, and one snapshot in {stride} is used.")
-    _require_no_blow_up(runs, stride)
-    variables = {name: np.concatenate(own) for name, own in {FIELD: runs, GIVEN: given}.items() if own}
-    provenance = Provenance([part.name for part in parts], total // sites, *pooled_moments(moments), notes)
-    return Snapshots(label, ring(sites), variables, [len(run) for run in runs], stride, max(levels), provenance)
-
-
-def _thinned(
-    pieces: Iterator[tuple[int, np.ndarray]], stride: int, tally: Callable[[np.ndarray], None]
-) -> list[np.ndarray]:
-    """Every `stride`-th snapshot of each run."""
-    runs: list[list[np.ndarray]] = []
-    for first, piece in pieces:
-        tally(piece)
-        kept = np.ascontiguousarray(piece[:, -first % stride :: stride])
-        if first:
-            runs[-1].append(kept[0])
-        else:
-            runs += [[run] for run in kept]
-    return [np.concatenate(runs.pop(0)) for _ in range(len(runs))]
+    kept = [one for run in runs for one in _kept(run, stride, tally)]
+    if not kept:
+        raise InputError(f"{runs[0][0].name}: all of its snapshots are empty: they hold zeros or missing values.")
+    _require_no_blow_up([run[FIELD] for run in kept], stride)
+    notes = [f"Every value was checked, and one snapshot in {stride} is used."] if stride > 1 else []
+    if done < total:
+        notes.append(f"At the ends of the record, {(total - done) // points:,} empty snapshots were left out.")
+    variables = {name: np.concatenate([run[name] for run in kept]) for name in kept[0]}
+    times, lengths = variables.pop(TIMES), [len(run[FIELD]) for run in kept]
+    return Loaded(variables, times, lengths, stride, done // points, pooled_moments(tallies), notes)
 
 
-def _require_size(field: Stored) -> None:
-    if not FEWEST_SITES <= field.shape[-1] <= MOST_SITES:
-        raise InputError(
-            f"it has {field.shape[-1]:,} sites, and the limits are {FEWEST_SITES} to {MOST_SITES:,}. "
-            f"If its axes were misread, name them with {option('time_axis')} and {option('site_axis')}."
-        )
+def _kept(run: Run, stride: int, tally: Callable[[np.ndarray], None]) -> Iterator[dict[str, np.ndarray]]:
+    """For each member: every `stride`-th snapshot between the empty ones at its ends."""
+    members, _, *shape = run[0].field.shape
+    starts = np.cumsum([0, *(part.length for part in run)]).tolist()
+    names = [FIELD] if run[0].given is None else [FIELD, GIVEN]
+    kept = {name: np.empty((members, math.ceil(starts[-1] / stride), *shape)) for name in names}
+    empty = {name: np.zeros((members, starts[-1]), bool) for name in names}
+    for part, start in zip(run, starts, strict=False):
+        holes: dict[str, list[tuple[int, str, str]]] = {name: [] for name in names}
+        for group, rows in _pieces(part):
+            piece, at = part.along(0, group).along(1, rows), start + rows.start
+            read, here = {}, (group, slice(at, at + piece.length))
+            for name, view in zip(names, (piece.field, piece.given), strict=False):
+                with naming(_subject(part, name)):
+                    read[name], absent, empty[name][here] = values.checked(view, zeros_are_values=name == GIVEN)
+                blank = empty[FIELD][here] | empty[name][here]
+                if absent is not None and (found := np.argwhere(absent & ~blank[..., None])).size:
+                    ends = (_place(part, group.start + m, rows.start + t, site) for m, t, site in found[[0, -1]])
+                    holes[name].append((len(found), *ends))
+                chosen = read[name][:, -at % stride :: stride]
+                kept[name][group, math.ceil(at / stride) :][:, : chosen.shape[1]] = chosen
+            if not any(holes.values()):
+                tally(read[FIELD][~blank] if blank.any() else read[FIELD])
+        for name, own in holes.items():
+            if own:
+                raise _missing(_subject(part, name), sum(count for count, *_ in own), own[0][1], own[-1][2])
+
+    def place(member: int, row: int, site: int) -> tuple[Part, str]:
+        index = int(np.searchsorted(starts, row, side="right")) - 1
+        return run[index], _place(run[index], member, row - starts[index], site)
+
+    if run[0].times is not None:
+        times = np.concatenate([part.times for part in run])
+    else:
+        times = np.asarray(run[0].field.indices(1) if len(run) == 1 else range(starts[-1]), float)
+    for member, blank in enumerate(empty[FIELD] | empty[names[-1]]):
+        first, stop = int(blank.argmin()), len(blank) - int(blank[::-1].argmin())
+        for name in names if not blank.all() else ():
+            if len(gaps := first + np.flatnonzero(empty[name][member, first:stop])):
+                (part, begin), (_, end) = place(member, gaps[0], 0), place(member, gaps[-1], math.prod(shape) - 1)
+                raise _missing(_subject(part, name), len(gaps) * math.prod(shape), begin, end)
+        rows = slice(math.ceil(first / stride), math.ceil(stop / stride))
+        if not blank.all() and rows.stop > rows.start:
+            yield {name: kept[name][member, rows] for name in names} | {TIMES: times[::stride][rows]}
+
+
+def _pieces(part: Part) -> Iterator[tuple[slice, slice]]:
+    """Members and times to read together, in the order in which the file holds them."""
+    (members, length, *shape), (run_axis, time_axis, *_) = part.field.shape, part.field.axes
+    rows = max(1, VALUES_AT_ONCE // math.prod(shape))
+    time_is_outer = run_axis is not None and time_axis is not None and time_axis < run_axis
+    together = min(members, rows if time_is_outer else max(1, rows // length))
+    for member in range(0, members, together):
+        for first in range(0, length, rows // together):
+            yield slice(member, member + together), slice(first, first + rows // together)
+
+
+def _subject(part: Part, name: str) -> str:
+    return part.name if name == FIELD else f"The target of {part.name}"
+
+
+def _place(part: Part, member: int, row: int, point: int) -> str:
+    field = part.field
+    run = f"run {field.indices(0)[member]}, " if field.shape[0] > 1 else ""
+    site = [field.indices(axis)[at] for axis, at in enumerate(np.unravel_index(point, field.shape[2:]), 2)]
+    return f"{run}snapshot {field.indices(1)[row]}, site {', '.join(map(str, site))}"
+
+
+def _missing(subject: str, count: int, first: str, last: str) -> InputError:
+    return InputError(
+        f"{subject}: it has missing values (NaN, infinite, fill values, outside valid_range, or never written): "
+        f"{count:,}, {f'at {first}' if count == 1 else f'from {first} to {last}'}, counting from 0. "
+        f"Take a complete part with {option('slice')}, {option('select')} or {option('burn_in')}."
+    )
 
 
 def _require_no_blow_up(runs: list[np.ndarray], stride: int) -> None:
-    ranges = [np.ptp(run, axis=1) for run in runs]
+    ranges = [np.ptp(run.reshape(len(run), -1), axis=1) for run in runs]
     usual = np.quantile(np.concatenate(ranges), 0.9)
     for number, of_run in enumerate(ranges):
         if usual > 0 and len(wild := np.flatnonzero(of_run > BLOWN_UP_ABOVE * usual)):
@@ -100,44 +158,3 @@ def _require_no_blow_up(runs: list[np.ndarray], stride: int) -> None:
                 f"Run {number} spans {of_run.max() / usual:.2g} times its usual range, first at snapshot "
                 f"{wild[0] * stride} of those read. If it blew up, leave that part out with {option('slice')}."
             )
-
-
-def _checked_pieces(field: Stored, *, zeros_are_values: bool = False) -> Iterator[tuple[int, np.ndarray]]:
-    """Yield (member, time, site) values of whole runs, or of a stretch of one, with their first time."""
-    *members, length, sites = field.shape
-    rows = max(1, VALUES_AT_ONCE // sites)
-    together = max(1, rows // length)
-    count, places = 0, []
-    for member in range(0, members[0] if members else 1, together):
-        group = field.along(0, slice(member, member + together)) if members else field
-        for first in range(0, length, rows):
-            try:
-                stored = group.along(len(members), slice(first, first + rows)).read()
-            except Exception as error:  # each library has its own ways to report a damaged chunk
-                raise InputError(f"its values cannot be read: {error}") from error
-            stored = stored.reshape(-1, *stored.shape[-2:])
-            absent = values.missing(stored, field.attrs) | (False if zeros_are_values else _unwritten(stored))
-            if absent.any():
-                count += int(absent.sum())
-                ends = np.unravel_index(np.flatnonzero(absent)[[0, -1]], absent.shape)
-                for run, time, site in zip(*ends, strict=True):
-                    in_run = f"run {member + run}, " if members else ""
-                    snapshot = field.picks[field.axes[-2]][first + time]
-                    places.append(f"{in_run}snapshot {snapshot}, site {site} ({stored[run, time, site]:g})")
-            elif not count:
-                yield first, values.decoded(stored, field.attrs)
-    if count:
-        where = f"at {places[0]}" if count == 1 else f"from {places[0]} to {places[-1]}"
-        raise InputError(
-            f"it has missing values (NaN, infinite, fill values or unwritten zeros): {count:,}, {where}, "
-            f"counting from 0. Take a complete stretch with {option('slice')} or {option('burn_in')}."
-        )
-
-
-def _unwritten(stored: np.ndarray) -> np.ndarray:
-    """Successive snapshots of nothing but zeros: an array that was allocated and not filled."""
-    filled = np.count_nonzero(stored, axis=2)
-    sparse = filled.sum() < 0.9 * stored.shape[2] * np.count_nonzero(filled)  # then zeros are ordinary values
-    empty = (filled == 0) & ~sparse
-    twice = empty[:, 1:] & empty[:, :-1]
-    return (np.pad(twice, ((0, 0), (1, 0))) | np.pad(twice, ((0, 0), (0, 1))))[..., None]

@@ -1,146 +1,192 @@
 """Read files or arrays into `Snapshots`."""
 
-import os
+import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import xarray
 
 from recov.errors import InputError, naming
-from recov.options import option
-from recov.reading import variables
-from recov.reading.axes import oriented
-from recov.reading.beside import alongside, chosen_target, with_times
-from recov.reading.coordinates import role_of
-from recov.reading.formats import arrays_in
-from recov.reading.loading import Part, load
-from recov.reading.stored import IS_SITE, Stored
-from recov.reading.values import PACKING_STEP
+from recov.grid import Grid
+from recov.options import option, option_set
+from recov.reading import choosing, edges, loading, values
+from recov.reading.axes import ASKED, BY, FILES, ROLE_OF_OPTION, Axis, axes_of, oriented, require_size
+from recov.reading.beside import alongside, chosen_target, without_target
+from recov.reading.columns import STEM
+from recov.reading.formats import arrays_in, is_path
+from recov.reading.joining import Part, Run, after, runs_of
+from recov.reading.names import SITE, VARIABLE
+from recov.reading.vetoes import require_no_contradiction
 from recov.runtime.progress import UNWATCHED, Monitor
-from recov.snapshots import Snapshots
+from recov.snapshots import Clock, Provenance, Snapshots
 
 
 def read_snapshots(
-    files: Any,
-    *,
-    variable: str | None = None,
-    time_axis: str | None = None,
-    site_axis: str | None = None,
-    slice: str | None = None,
-    burn_in: int = 0,
-    given: Any = None,
-    given_variable: str | None = None,
-    label: str = "",
-    monitor: Monitor = UNWATCHED,
+    files: Any, *, given: Any = None, label: str = "", monitor: Monitor = UNWATCHED, to_map: bool = True, **options: Any
 ) -> Snapshots:
-    """`files` is a path, an array, a DataFrame, an xarray object, or a list of them as separate runs.
+    """`files` is a path, an array, a table or a labelled array, or a list of them. `given` takes the same.
 
-    The user's own target is in `given`, which takes the same, or else beside the snapshots as `given_variable`.
+    The `options` are those of `settings.data.Reading`. Unless it is `to_map`, the field need not be one ring.
     """
     listed, targets = by_source(files, given)
     if targets and len(targets) != len(listed):
         raise InputError(
             f"{option('given')} needs one entry for each source of snapshots: {len(listed)}, not {len(targets)}."
         )
-    with ExitStack() as open_files:
-        parts = []
+    with ExitStack() as open_files, warnings.catch_warnings(action="ignore", category=xarray.SerializationWarning):
+        opened = []
         for number, source in enumerate(listed):
-            name = str(source) if _is_path(source) else f"array {number}" if len(listed) > 1 else "the array"
-            target = targets[number] if targets else None
-            if _is_path(target) and str(target) == name and given_variable:
-                target = None
+            name = str(source) if is_path(source) else f"array {number}" if len(listed) > 1 else "the array"
             with naming(name):
-                arrays = _arrays(source, open_files)
-                beside = chosen_target(arrays, given_variable) if given_variable and target is None else None
-                field = variables.chosen(_without(beside, arrays) if beside else arrays, variable)
-                field = oriented(variables.sliced(field, slice), arrays, time_axis, site_axis)
-                if burn_in >= field.shape[-2]:
-                    raise InputError(f"{option('burn_in')} {burn_in} leaves none of its {field.shape[-2]:,} snapshots.")
-                part = Part(name, field.along(len(field.shape) - 2, np.s_[burn_in:]))
-                if beside:
-                    part = _with_target(part, arrays, with_times(beside, arrays), "the same source")
-            if target is not None:
-                home = str(target) if _is_path(target) else "a second array"
-                with naming(home if _is_path(target) else "The target"):
-                    own = _arrays(target, open_files)
-                    part = _with_target(part, arrays, with_times(chosen_target(own, given_variable), own), home)
-            parts.append(part)
-        return load(label or label_for(listed[0]), parts, monitor)
+                found = _opened(
+                    name, source, targets[number] if targets else None, len(listed) > 1, options, open_files
+                )
+            opened += [found] if found else []
+        if not opened:
+            raise InputError(f"{option('slice')} or {option('select')} leaves nothing, or the data is empty.")
+        largest, axes, variables = max(opened, key=lambda found: math.prod(found[0].field.shape))
+        with naming(largest.name):
+            require_no_contradiction(largest.field, axes)
+            if to_map:
+                _require_one_ring(axes, variables)
+        parts = [part for part, *_ in opened]
+        runs, year, notes = runs_of(parts, by_files=FILES in _listed(options, "time_axis"))
+        burn_in, sites = options.get("burn_in", 0), [axis for axis in axes if axis.role == SITE]
+        if burn_in >= (shortest := min(sum(part.length for part in run) for run in runs)):
+            raise InputError(f"{option('burn_in')} {burn_in} leaves none of the {shortest:,} snapshots of a run.")
+        _require_one_grid([part for run in runs if len(run) > 1 for part in run])
+        runs, levels = zip(*(_trimmed(after(run, burn_in), sites) for run in runs), strict=True)
+        _require_one_grid([run[0] for run in runs])
+        loaded = loading.load(runs, monitor)
+
+    notes = [*(note for run in runs for part in run for note in part.field.notes), *notes, *loaded.notes]
+    names, grid = [part.name for part in parts], Grid(runs[0][0].field.shape[2:])
+    provenance = Provenance(names, loaded.snapshots, *loaded.moments, list(dict.fromkeys(notes)), variables)
+    clock = Clock(loaded.times, year, options.get("cycle", "auto"), options.get("trend", "auto"))
+    return Snapshots(
+        label or label_for(listed[0]),
+        grid,
+        loaded.variables,
+        loaded.lengths,
+        loaded.stride,
+        max(levels),
+        provenance,
+        clock=clock,
+        bounded=tuple(index for index, axis in enumerate(sites) if axis.bounded),
+        independent=options.get("independent", False),
+    )
 
 
 def by_source(sources: Any, given: Any) -> tuple[list[Any], list[Any]]:
     """The snapshots and any target, each as a list with an entry for each source."""
-    several = _is_list_of_runs(sources)
+    several = _is_list_of_sources(sources)
     if given is None or (isinstance(given, list) and not given):
         given = []
-    elif not (_is_list_of_runs(given) or (isinstance(given, list | tuple) and several)):
+    elif not (_is_list_of_sources(given) or (isinstance(given, list | tuple) and several)):
         given = [given]
     return list(sources) if several else [sources], list(given)
 
 
 def label_for(source: Any) -> str:
     """A name that is safe as a folder, as a plot title and in a spreadsheet."""
-    name = Path(source).resolve().stem if _is_path(source) else getattr(source, "name", None)
+    name = Path(source).resolve().stem if is_path(source) else getattr(source, "name", None)
     return re.sub(r"[^\w.-]+", "_", str(name or "")).lstrip("_.-").rstrip("_")[:80] or "snapshots"
 
 
-def _with_target(part: Part, arrays: list[Stored], target: Stored, home: str) -> Part:
-    note = f"The target is {target.name!r} in {home}." if target.name else f"The target is {home}."
-    return Part(part.name, part.field.noting(note), alongside(target, with_times(part.field, arrays)))
+def _opened(
+    name: str, source: Any, target: Any, one_of_several: bool, options: Mapping[str, Any], open_files: ExitStack
+) -> tuple[Part, list[Axis], list[str]] | None:
+    """A source as a part, with its axes and the names of its variables. None if nothing of it is selected."""
+    arrays, given, given_variable = arrays_in(source, open_files), None, options.get("given_variable")
+    if given_variable and (target is None or (is_path(target) and str(target) == name)):
+        given, home = chosen_target(arrays, given_variable), "the same source"
+        arrays = without_target(arrays, given)
+    elif target is not None:
+        home = str(target) if is_path(target) else "a second array"
+        with naming(home if is_path(target) else "The target"):
+            given = chosen_target(arrays_in(target, open_files), given_variable)
+
+    whole, *others = (choosing.chosen(arrays, variable) for variable in _listed(options, "variable") or [None])
+    if any(sorted(other.shape) != sorted(whole.shape) or other.name == whole.name for other in others):
+        shapes = ", ".join(f"{one.name!r} is {one.shape}" for one in (whole, *others))
+        raise InputError(f"{option('variable')} must name different variables on one grid, but {shapes}.")
+    array = choosing.sliced(whole, options.get("slice"))
+    for selection in _listed(options, "select"):
+        array = choosing.selected(array, selection)
+    if 0 in array.shape:
+        return None
+    array = array.noting(f"The variable is {whole.name!r}.") if whole.name else array
+    array = array.noting(f"These figures are for it alone, of {1 + len(others)} variables.") if others else array
+    array = edges.of_table(array)
+    axes = axes_of(array, {key: _listed(options, key) for key in ROLE_OF_OPTION}, one_of_several=one_of_several)
+    field = oriented(array, axes)
+    if len(field.shape) == 3 and field.shape[0] > 1:
+        field = edges.without_counters(field, 2, 1)
+
+    unnamed = whole.source.attrs.get(STEM) or (isinstance(source, xarray.DataArray) and source.name) or "field"
+    variables = [str(one.name or unnamed) for one in (whole, *others)]
+    for axis in (axis for axis in axes if axis.role == VARIABLE):
+        labels = array.coordinate(axis.number).values
+        labels = array.indices(axis.number) if labels is None else labels
+        variables = [f"{variable}[{label}]" for variable in variables for label in labels]
+    if given is None:
+        return Part(name, field), axes, variables
+    note = f"The target is {given.name!r} in {home}." if given.name else f"The target is {home}."
+    return Part(name, field.noting(note), alongside(given, whole, field)), axes, variables
 
 
-def _without(target: Stored, arrays: list[Stored]) -> list[Stored]:
-    """The arrays that may hold the snapshots."""
-    if target.attrs.get(IS_SITE):
-        raise InputError(f"its column {target.name!r} would be a site too. Number the sites' columns, as x1, x2, ….")
-    if not (others := [array for array in arrays if array.source is not target.source]):
-        raise InputError("it holds nothing but the target.")
-    return others
+def _trimmed(run: Run, sites: Sequence[Axis]) -> tuple[Run, float]:
+    """Without repeated sites, and with its level of round-off."""
+    sample = loading.sample(run)
+    with naming(run[0].name):
+        for number, axis in ((number, axis) for number, axis in enumerate(sites, 1) if not axis.bounded):
+            lines = np.moveaxis(sample.real, number, -1).reshape(-1, sample.shape[number])
+            if count := edges.repeated_sites(lines):
+                kept = np.s_[count // 2 : count // 2 - count]
+                what = "The last site repeats the first, as a periodic endpoint does, and was left out."
+                what = (
+                    what if count == 1 else f"{count} outer sites repeat others, as ghost cells do, and were left out."
+                )
+                run = [part._replace(field=part.field.noting(what)).along(number + 1, kept) for part in run]
+                lines = lines[:, kept]
+            edges.require_only_sites(lines, run[0].field, number + 1, axis.name, confirmed=axis.why == ASKED)
+        require_size(run[0].field.shape[2:])
+    return run, max(values.round_off(sample, part.field.source) for part in run[:: math.ceil(len(run) / 8)])
 
 
-def _arrays(source: Any, open_files: ExitStack) -> list[Stored]:
-    return arrays_in(Path(source), open_files) if _is_path(source) else list(_in_memory(source))
+def _require_one_grid(parts: Sequence[Part]) -> None:
+    if len(names := {part.field.shape[2:]: part.name for part in parts}) > 1:
+        sizes = ", ".join(f"{name} has {' × '.join(map(str, shape))}" for shape, name in names.items())
+        raise InputError(f"The sources differ in their number of sites: {sizes}.")
 
 
-def _is_path(source: Any) -> bool:
-    return isinstance(source, str | os.PathLike)
+def _require_one_ring(axes: Sequence[Axis], variables: Sequence[str]) -> None:
+    sites = [axis for axis in axes if axis.role == SITE]
+    if bounded := [axis.name for axis in sites if axis.bounded]:
+        raise InputError(
+            f"its axis {bounded[0]} is bounded. recov can inspect such a field, but maps only periodic ones."
+        )
+    if extra := [*(axis for axis in axes if axis.role in (VARIABLE, BY)), *sites[:-1]]:
+        one = option_set("select", *(f"{axis.name}=VALUE" for axis in extra))
+        raise InputError(f"recov can inspect this field, but maps only one ring at a time. Take one with {one}.")
+    if len(variables) > 1:
+        raise InputError(
+            f"recov can inspect several variables, but maps one at a time. Give {option('variable')} once."
+        )
 
 
-def _is_list_of_runs(sources: Any) -> bool:
+def _listed(options: Mapping[str, Any], key: str) -> list[Any]:
+    value = options.get(key)
+    return [] if value is None else [value] if isinstance(value, str) else list(value)
+
+
+def _is_list_of_sources(sources: Any) -> bool:
+    """A list of bare vectors is the rows of one array."""
     if not isinstance(sources, Sequence) or isinstance(sources, str) or not sources:
         return False
-    return _is_path(sources[0]) or isinstance(sources[0], Mapping) or np.ndim(sources[0]) >= 2
-
-
-def _in_memory(source: Any) -> Iterator[Stored]:
-    if hasattr(source, "dims"):  # xarray, whose values may still be on disk
-        orders = {}
-        for name, index in source.indexes.items():
-            if role_of(str(name)) and index.is_unique and not index.is_monotonic_increasing:
-                orders[name] = np.argsort(index.to_numpy(), kind="stable")
-        source = source.isel(orders)
-        fields = source.data_vars if hasattr(source, "data_vars") else {"": source}
-        for name, array in {**fields, **{name: c for name, c in source.coords.items() if c.ndim == 1}}.items():
-            step = {PACKING_STEP: array.encoding["scale_factor"]} if "scale_factor" in array.encoding else {}
-            supplied = {axis: orders[dim] for axis, dim in enumerate(array.dims) if dim in orders}
-            yield Stored(str(name), array.variable, array.dims, array.attrs | step, supplied=supplied)
-    elif hasattr(source, "to_frame"):  # a pandas Series
-        yield from _in_memory(source.to_frame("values"))
-    elif hasattr(source, "columns"):
-        from recov.reading.columns import fields_of
-
-        labels = [name or f"Unnamed: {level}" for level, name in enumerate(source.index.names)]
-        yield from fields_of(source.reset_index(names=labels, allow_duplicates=True))
-    elif isinstance(source, Mapping):  # what numpy.load and scipy.io.loadmat return
-        yield from (Stored(str(name), array) for name, array in source.items() if hasattr(array, "dtype"))
-    elif np.ma.is_masked(source):
-        yield Stored("", source.astype(np.result_type(source.dtype, np.float32)).filled(np.nan))
-    else:
-        try:
-            array = source if isinstance(source, np.memmap) else np.asarray(source)
-            yield Stored("", array.view(np.uint8) if array.dtype == bool else array)
-        except ValueError:
-            raise InputError("its rows differ in length. Pass runs as a list of (time, sites) arrays.") from None
+    return is_path(sources[0]) or isinstance(sources[0], Mapping | xarray.DataArray) or np.ndim(sources[0]) >= 2

@@ -2,12 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+import xarray
 
-STEM, IS_SITE = "recov_stem", "recov_is_site"
-"""Attributes of a table's arrays: the name that numbered columns share, and that a lone column is also a site."""
+FEWEST_SITES, MOST_SITES = 4, 4096
+
+
+class Coordinate(NamedTuple):
+    """What a file says of an axis. Arrays have an entry for each index as stored."""
+
+    name: str = ""
+    role: str = ""
+    values: np.ndarray | None = None
+    units: str = ""
+    runs: np.ndarray | None = None
+    """The run of each row, where a table stacks several."""
 
 
 @dataclass(frozen=True)
@@ -15,21 +26,15 @@ class Stored:
     """Slicing, reordering and dropping axes read nothing. `read` does."""
 
     name: str
-    source: Any
-    """Anything with a shape and a dtype that takes NumPy's basic slices."""
-    dims: Sequence[str] = ()
-    """Names of the source's axes, where it has them."""
-    attrs: Mapping[str, Any] = field(default_factory=dict)
+    source: xarray.Variable
+    coordinates: Mapping[int | None, Coordinate] = field(default_factory=dict)
+    """By the source's axis. None stands for the time of a lone snapshot."""
     notes: Sequence[str] = ()
     """What the reader decided, in words."""
-    picks: Sequence[range] = ()
-    """For each axis of the source, the indices in view."""
-    axes: Sequence[int] = ()
-    """The source's axis behind each axis of the view. The others have one index in view."""
-    supplied: Mapping[int, np.ndarray] = field(default_factory=dict)
-    """For each axis of the source that the reader sorted, where each entry was before."""
-    times: np.ndarray | None = None
-    """Of the source's snapshots, if they are labelled."""
+    picks: Sequence[Any] = ()
+    """For each axis of the source, the range or the array of the indices in view."""
+    axes: Sequence[Any] = ()
+    """The source's axis behind each axis of the view, or None. The source's others have one index in view."""
 
     def __post_init__(self) -> None:
         if not self.picks:
@@ -38,36 +43,44 @@ class Stored:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return tuple(len(self.picks[axis]) for axis in self.axes)
+        return tuple(len(self.indices(axis)) for axis in range(len(self.axes)))
 
-    @property
-    def names(self) -> list[str]:
-        """Of the view's axes; empty for one that has none."""
-        return [str(self.dims[axis] or "") if self.dims else "" for axis in self.axes]
+    def indices(self, axis: int) -> Any:
+        return range(1) if self.axes[axis] is None else self.picks[self.axes[axis]]
 
-    @property
-    def dtype(self) -> np.dtype:
-        stored = np.dtype(self.source.dtype)
-        return np.result_type(stored["real"], np.complex64) if stored.names == ("real", "imag") else stored
+    def coordinate(self, axis: int) -> Coordinate:
+        """For the indices in view."""
+        own, index = self.coordinates.get(self.axes[axis], Coordinate()), _as_index(self.indices(axis))
+        values, runs = (None if array is None else array[index] for array in (own.values, own.runs))
+        return own._replace(values=values, runs=runs)
 
-    def along(self, axis: int, index: slice | int) -> Self:
+    def along(self, axis: int, index: slice | int | np.ndarray) -> Self:
         """An integer index drops the axis."""
-        picks, picked = list(self.picks), self.picks[self.axes[axis]][index]
-        picks[self.axes[axis]] = picked if isinstance(picked, range) else range(picked, picked + 1)
-        kept = [a for a in self.axes if isinstance(index, slice) or a != self.axes[axis]]
-        return replace(self, picks=picks, axes=kept)
+        picks, axes = list(self.picks), list(self.axes)
+        if isinstance(index, int):
+            index, axes = np.s_[index : index + 1 or None], axes[:axis] + axes[axis:][1:]
+        if (own := self.axes[axis]) is not None:
+            picks[own] = picks[own][index] if isinstance(index, slice) else np.asarray(picks[own])[index]
+        return replace(self, picks=picks, axes=axes)
 
-    def ordered(self, axes: Sequence[int]) -> Self:
-        """These axes, in this order. Any left out must have length 1."""
-        return replace(self, axes=[self.axes[axis] for axis in axes])
+    def sampled(self, *most: int) -> Self:
+        """At most this many indices of each leading axis, evenly spread."""
+        for axis, count in enumerate(most):
+            self = self.along(axis, np.s_[:: -(-self.shape[axis] // count)])
+        return self
+
+    def ordered(self, axes: Sequence[int | None]) -> Self:
+        """These axes, in this order. Any left out must have length 1, and None adds one that has."""
+        return replace(self, axes=[None if axis is None else self.axes[axis] for axis in axes])
 
     def noting(self, note: str) -> Self:
         return replace(self, notes=[*self.notes, note])
 
     def read(self) -> np.ndarray:
-        """The values in view, in the stored type and undecoded."""
-        values = np.asarray(self.source[tuple(slice(p.start, p.stop, p.step) for p in self.picks)])
-        if values.dtype.names:  # MATLAB's complex numbers
-            values = values["real"] + 1j * values["imag"]
-        dropped = [axis for axis in range(values.ndim) if axis not in self.axes]
-        return values.transpose(*self.axes, *dropped).reshape(self.shape)
+        values = self.source[tuple(map(_as_index, self.picks))].to_numpy()
+        shown = [axis for axis in self.axes if axis is not None]
+        return values.transpose(*shown, *set(range(values.ndim)).difference(shown)).reshape(self.shape)
+
+
+def _as_index(picks: Any) -> Any:
+    return slice(picks.start, picks.stop, picks.step) if isinstance(picks, range) else picks

@@ -3,28 +3,34 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from pandas.io.common import get_handle
 
 from recov.errors import InputError
-from recov.reading.columns import fields_of, parsed
-from recov.reading.coordinates import evenly_spaced
+from recov.reading.columns import arrays_of, parsed
+from recov.reading.edges import evenly_spaced
 from recov.reading.stored import Stored
 
 LINES_EXAMINED = 200
+ENCODING = "utf-8-sig"
+"""Numbers are ASCII, so they read the same in a Windows code page, where only a name may lose a letter."""
+OTHER_FORMATS = "Other formats are known by their suffix: .npy, .npz, .nc, .h5, .jld2, .mat or .parquet."
 WHITESPACE = r"\s+"
 COMMENT = re.compile(r"\s*(%|#(?!N/A|[A-Z/0]+[!?]))")
 """A spreadsheet's error values start with # too."""
 
 
 def read_table(path: Path) -> Iterator[Stored]:
-    with path.open(encoding="utf-8-sig") as file:
-        head = [(number, line.rstrip("\n")) for number, line in enumerate(islice(file, LINES_EXAMINED))]
-        file.seek(0)
-        comments = {number for number, line in enumerate(file) if COMMENT.match(line)}
+    with get_handle(path, "r", encoding=ENCODING, errors="replace", compression="infer") as opened:
+        lines = enumerate(opened.handle)
+        head = [(number, line.rstrip("\r\n")) for number, line in islice(lines, LINES_EXAMINED)]
+        if any("\0" in line for _, line in head):
+            raise InputError(f"it is not plain text. Save a table as CSV in UTF-8. {OTHER_FORMATS}")
+        comments = {number for number, line in chain(head, lines) if COMMENT.match(line)}
     with_numbers = sorted((line for _, line in head if _is_content(line) and re.search(r"\d", line)), key=len)
     if not with_numbers:
         raise InputError("it has no rows of numbers.")
@@ -37,7 +43,8 @@ def read_table(path: Path) -> Iterator[Stored]:
         header=None,
         skiprows=comments.union(range(first)),
         skipinitialspace=True,
-        encoding="utf-8-sig",
+        encoding=ENCODING,
+        encoding_errors="replace",
     )
     table = table.dropna(how="all").reset_index(drop=True)
     if header and len(header) + 1 == table.shape[1]:  # R leaves the row names' column unnamed
@@ -46,7 +53,7 @@ def read_table(path: Path) -> Iterator[Stored]:
         table.columns = header
     elif table.iloc[:, -1].isna().all():  # every row ends with the delimiter
         table = table.iloc[:, :-1]
-    yield from fields_of(table, decimal)
+    yield from arrays_of(table, decimal)
 
 
 def _is_content(line: str) -> bool:

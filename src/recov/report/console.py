@@ -10,7 +10,7 @@ def closing_words(folder: Path, *, with_reading: bool) -> str:
     summary, maps, reading = (read_table(table_path(folder, name)) for name in ("summary", "maps", "reading"))
     lines: list[str] = []
     for label, rows in reading.groupby("dataset", sort=False):
-        own = list(rows.loc[rows["kind"] == "reading", "note"]) if with_reading else []
+        own = list(rows.loc[rows["kind"] != "caution", "note"]) if with_reading else []
         own += [f"Caution: {note}" for note in rows.loc[rows["kind"] == "caution", "note"]]
         lines += [f"\n{label}:", *own] if own and reading["dataset"].nunique() > 1 else own
     lines += ["", "Each score is an estimated lower bound on R. M is the mean over a map.", ""]

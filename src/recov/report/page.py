@@ -55,6 +55,7 @@ def write_report(
     page = environment.from_string(Path(__file__).with_name("page.html").read_text(encoding="utf-8")).render(
         maps=[figures.pop(name) for name in MAPS if name in figures],
         openings=openings(titled["maps"]),
+        anomalies=list(titled["reading"].query("kind == 'anomalies'").itertuples()),
         cautions=list(titled["reading"].query("kind == 'caution'").itertuples()),
         sections={
             heading: [finding for write, needed in writers if needed in tables for finding in write(titled, context)]

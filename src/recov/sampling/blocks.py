@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from recov.grid import ROUND_OFF, Array
+from recov.sampling.baseline import Baseline
 from recov.sampling.split import Split
 from recov.systems import SystemSpec
 from recov.tasks import Task
@@ -44,6 +45,8 @@ class Scaling(NamedTuple):
     field: Affine
     observed: Affine
     target: Affine
+    baseline: Baseline | None = None
+    """What was taken away before all of these."""
 
 
 def fit_scaling(task: Task, field: Affine, sample: np.ndarray, needed: object) -> Scaling:

@@ -1,4 +1,7 @@
-"""Signs that snapshots are not a sample of one chaotic, periodic field. Each gives a sentence, or nothing."""
+"""Signs that snapshots are not a sample of one chaotic, periodic field. Each gives a sentence, or nothing.
+
+With `open_ends` or `shuffled`, scores could be false. With the others they still hold for the record as given.
+"""
 
 import math
 
@@ -6,14 +9,16 @@ import numpy as np
 
 from recov.options import option
 from recov.sampling.autocorrelation import autocorrelation
+from recov.sampling.leaks import has_close_neighbours
 from recov.sampling.summary import LITTLE_DATA_BELOW, DataSummary
 from recov.snapshots import Snapshots
 
+PERIODIC = "The data is nearly periodic"
 RETURNS_ABOVE = 0.8
 STRETCHES = 12
 DRIFT_T, DRIFT_SIZE = 7.0, 0.25
-OPEN_ENDS_ABOVE = 2.5
-PROBED_ROWS, MOST_COMPARED_VALUES = 100, 2**23
+OPEN_ENDS_ABOVE, SURELY_OPEN_ABOVE = 1.25, 6
+"""Ratios of variances, for ample data and for any."""
 SAMPLED_VALUES = 2**21
 
 
@@ -23,9 +28,7 @@ def of_field(snapshots: Snapshots, summary: DataSummary, standardised: np.ndarra
         most, longest = SAMPLED_VALUES // snapshots.grid.points, max(snapshots.runs, key=len)
         near, far = longest[:most], longest[:: math.ceil(len(longest) / most)]
         periodic = near_periodic(snapshots, near) or (near != far and near_periodic(snapshots, far))
-        found = [periodic, drifting(standardised, "data"), open_ends(snapshots.take(far)), outliers(standardised)]
-        if summary.effective_snapshots > len(standardised) / 2 and not snapshots.system:
-            found.append(shuffled(standardised))
+        found = [periodic, drifting(standardised, "data"), outliers(standardised)]
         if summary.effective_snapshots < LITTLE_DATA_BELOW:
             effect = "scores are noisy, and may lie far below the true R"
             if all(summary.unscored[1:]):
@@ -56,7 +59,7 @@ def near_periodic(snapshots: Snapshots, rows: range) -> str:
     first = int(np.argmax(after >= RETURNS_ABOVE))
     lag = first + int(np.argmax(np.diff(after[first:], append=-np.inf) < 0))
     return (
-        f"The data is nearly periodic: it returns to a correlation of {min(rho[lag], 1):.2f} after {lag * spacing:,} "
+        f"{PERIODIC}: it returns to a correlation of {min(rho[lag], 1):.2f} after {lag * spacing:,} "
         "snapshots, so held-out snapshots repeat fitted ones."
     )
 
@@ -80,13 +83,25 @@ def drifting(standardised: np.ndarray, subject: str) -> str:
     return f"The {subject} drifts at its start: drop the transient with {option('burn_in')}." if start.any() else ""
 
 
-def open_ends(field: np.ndarray) -> str:
-    """Along some axis, the last site is much further from the first than any two neighbours are."""
-    lines = (np.moveaxis(field, axis, -1).reshape(-1, field.shape[axis]) for axis in range(1, field.ndim))
-    steps = (np.var(line - np.roll(line, 1, axis=1), axis=0) for line in lines)
-    if len(field) < 20 or all(step[0] <= OPEN_ENDS_ABOVE**2 * step[1:].max() for step in steps):
-        return ""
-    return "The field does not look periodic in space: the jump between its ends shows up in every high mode."
+def open_ends(snapshots: Snapshots, effective: float) -> str:
+    """Along some axis, the field or its slope changes clearly more across the ends than between any two neighbours."""
+    field = snapshots.take(
+        range(0, len(snapshots), math.ceil(len(snapshots) * snapshots.grid.points / SAMPLED_VALUES * 2))
+    )
+    margin = min(OPEN_ENDS_ABOVE * math.exp(8 / math.sqrt(min(effective, len(field)))), SURELY_OPEN_ABOVE)
+    for axis in range(1, field.ndim) if len(field) >= 20 and min(field.shape) > 2 else ():
+        lines = np.moveaxis(field, axis, -1).reshape(-1, field.shape[axis])
+        for order in (1, 2):
+            lines = lines - np.roll(lines, 1, axis=1)
+            steps = lines.var(axis=0)
+            if steps[:order].max() > margin * max(steps[order:].max(initial=0), 4**order * snapshots.round_off):
+                return (
+                    "The field is not periodic in space: the jump between its ends would show up in every high mode, "
+                    f"and pass for skill. If it has padding, leave that out with {option('slice')}. If its axes were "
+                    f"misread, name them with {option('time_axis')} and {option('site_axis')}. If it has two ends, it "
+                    f"needs {option('bounded')}, which recov can inspect but not yet map."
+                )
+    return ""
 
 
 def outliers(standardised: np.ndarray) -> str:
@@ -97,28 +112,11 @@ def outliers(standardised: np.ndarray) -> str:
     return "A few snapshots hold most of the variance, so they decide the scores and the intervals are too narrow."
 
 
-def shuffled(standardised: np.ndarray) -> str:
-    """For rows that look independent in their order: each still has neighbours along a curve, as in a trajectory.
-
-    In a set of dimension d, the eighth nearest neighbour is 4^(1/d) times as far as the second.
-    """
-    rows = standardised[: MOST_COMPARED_VALUES // standardised.shape[1]].astype(float)
-    if len(rows) < 2 * PROBED_ROWS or np.count_nonzero(rows.any(axis=0)) < 6:
-        return ""
-    squares = np.einsum("ij,ij->i", rows, rows)
-    probes = np.linspace(0, len(rows) - 1, PROBED_ROWS).astype(int)
-    nearest = np.vstack([_nearest(rows, squares, few) for few in np.array_split(probes, 10)])
-    if np.median(nearest[:, 2]) < 1e-9 or np.median(nearest[:, 8] / np.maximum(nearest[:, 2], 1e-9)) < 4 ** (2 / 3):
+def shuffled(fitting: np.ndarray, held_out: np.ndarray, variance: np.ndarray, time: float) -> str:
+    if not has_close_neighbours(fitting, held_out, variance, time):
         return ""
     return (
-        "The snapshots seem to be a trajectory in shuffled order, so held-out ones have close neighbours among "
-        "the fitted ones and the scores may be far too high."
+        "Held-out snapshots have close neighbours among the fitted ones, as in a shuffled trajectory or ensemble, so "
+        "scores would be far too high. Restore the order of time, or save a coordinate `time` with the snapshots. "
+        f"If they really are independent draws, set {option('independent')}."
     )
-
-
-def _nearest(rows: np.ndarray, squares: np.ndarray, probes: np.ndarray) -> np.ndarray:
-    """The nine least squared distances from each probed row."""
-    distances = -2 * rows[probes] @ rows.T
-    distances += squares
-    distances.partition(8)
-    return np.sort(distances[:, :9]) + squares[probes, None]

@@ -4,71 +4,111 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import chdtrc
 
 from recov.sampling import autocorrelation
-from recov.snapshots import FIELD, Rows, Snapshots, is_discrete
+from recov.snapshots import FIELD, Rows, Snapshots
 
-RELATED_ABOVE = 0.3
-REPEATED_ABOVE = 0.05
-SAMPLED_VALUES = 2**20
+RELATED_ABOVE, CHANCE_TIMES = 0.3, 5
+"""Runs are related if they correlate this strongly, or this many times as much as they would by chance."""
+SAMPLED_VALUES, SAMPLED_RUNS = 2**20, 64
 FEWEST_SAMPLED_ROWS = 4096
+FEWEST_ROWS_OF_RUN, FEWEST_TIMES_OF_RUN = 100, 30
+"""A run's mean is its own only if the run is this long, in rows and in autocorrelation times."""
+FALSE_ALARMS = 1e-4
 
 
 class Order(NamedTuple):
     snapshots: Snapshots
     rows: Rows
     lengths: list[int]
-    """Of the stretches that are independent of one another."""
-    together: int
-    """How many related runs are interleaved."""
-    notes: list[str]
+    """Of the stretches that are known to be independent of one another."""
+    together: int = 1
+    """How many runs are interleaved."""
+    likeness: float = 0
+    """Their correlation at equal times."""
+    unlike: bool = False
+    """Whether their means differ."""
+
+    @property
+    def redundancy(self) -> float:
+        """How many of the interleaved rows are worth one independent of the others."""
+        return 1 + (self.together - 1) * self.likeness
+
+    @property
+    def notes(self) -> list[str]:
+        if self.likeness:
+            return ["The runs resemble one another at equal times, so all are split at the same times."]
+        return ["The runs' means differ, so each run has a part in every block."] if self.unlike else []
 
     def autocorrelation_times(self, count: int, shells: np.ndarray, variable: str = FIELD) -> np.ndarray:
-        """In rows, over the first `count`: that of each shell's slowest mode, or 1 where `shells` is false."""
+        """Along a run, over the first `count` rows: that of each shell's slowest mode, or 1 where `shells` is false."""
         grid, times = self.snapshots.grid, np.ones(len(shells))
         along_runs = np.sort(self.rows[:count]) if self.together > 1 else self.rows[:count]
         most, chosen = max(FEWEST_SAMPLED_ROWS, SAMPLED_VALUES // grid.points), shells[grid.mode_shells]
 
         def measured(rows: Rows) -> np.ndarray:
-            return autocorrelation.times(grid.complex_modes(self.snapshots.columns(rows, variable))[None, :, chosen])
+            modes = grid.complex_modes(self.snapshots.columns(rows, variable))[:, chosen]
+            if self.unlike:
+                modes = about_own_means(modes, self.snapshots.locate(rows)[:, 0])
+            return autocorrelation.times(modes[None])
 
         found, step = measured(along_runs[:most]), math.ceil(count / most)
         if step > 1:  # a thinned sample catches what a consecutive one cannot
             found = np.maximum(found, step * (measured(along_runs[::step]) - 1))
-        np.maximum.at(times, grid.mode_shells[chosen], self.together * found)
+        np.maximum.at(times, grid.mode_shells[chosen], found)
         return times
 
 
-def splitting_order(snapshots: Snapshots) -> Order:
-    """Independent runs go end to end. Related ones, such as members that follow one truth, go by time."""
-    rows: Rows = range(len(snapshots))
-    if snapshots.system:  # its runs start apart, and never repeat
-        return Order(snapshots, rows, snapshots.lengths, 1, [])
-    notes = []
-    firsts = np.sort(np.unique(np.concatenate([*map(_marks, snapshots.pieces(rows))]), return_index=True)[1])
-    if 1 < len(firsts) < (1 - REPEATED_ABOVE) * len(rows) and not is_discrete(snapshots.take(snapshots.runs[0])):
-        notes.append(f"{len(rows) - len(firsts):,} snapshots repeat earlier ones exactly, and were left out.")
-        rows = firsts
+def splitting_order(snapshots: Snapshots, rows: Rows, *, unlike: bool) -> Order:
+    """Runs go end to end. They go by time if they are related, as members that follow one truth are, or `unlike`."""
+    likeness = _likeness(snapshots) if len(snapshots.lengths) > 1 else 0
+    if not likeness and not unlike:
+        return Order(snapshots, rows, [len(rows)])
     run, time = snapshots.locate(rows).T
-    if run[-1] > run[0] and _likeness(snapshots) > RELATED_ABOVE:
-        notes.append("The runs resemble one another at equal times, so all are split at the same times.")
-        by_time = np.asarray(rows)[np.argsort(time, kind="stable")]
-        return Order(snapshots, by_time, [len(rows)], len(np.unique(run)), notes)
-    return Order(snapshots, rows, [int(length) for length in np.bincount(run) if length], 1, notes)
+    progress = time if likeness else time / np.take(snapshots.lengths, run)
+    ties = np.random.default_rng(0).random(len(rows))  # so that thinning favours no run
+    by_time = np.asarray(rows)[np.lexsort([ties, progress])]
+    return Order(snapshots, by_time, [len(rows)], len(np.unique(run)), likeness, unlike)
 
 
-def _marks(values: np.ndarray) -> np.ndarray:
-    """A 64-bit hash of each snapshot."""
-    bits = np.ascontiguousarray(values).reshape(len(values), -1).view(np.uint64)
-    weights = np.random.default_rng(0).integers(0, 2**64, bits.shape[1], np.uint64) | np.uint64(1)
-    return (bits ^ (bits >> np.uint64(29))) @ weights
+def means_differ(snapshots: Snapshots) -> bool:
+    """Whether the runs' means lie further apart than their fluctuations and their memory explain."""
+    runs = [run for run in snapshots.runs if len(run) >= FEWEST_ROWS_OF_RUN]
+    if len(runs) < 2 or sum(map(len, runs)) < 0.9 * len(snapshots):
+        return False
+    runs = runs[:: math.ceil(len(runs) / SAMPLED_RUNS)]
+    most = max(FEWEST_ROWS_OF_RUN, SAMPLED_VALUES // snapshots.grid.points // len(runs))
+    runs = [run[:: math.ceil(len(run) / most)] for run in runs]
+    lengths = np.array(list(map(len, runs)))
+    values = np.hstack([snapshots.columns(np.concatenate(runs), name) for name in snapshots.variables])
+    within = about_own_means(values, np.repeat(range(len(runs)), lengths))
+    times, variance = autocorrelation.times(within[None]), within.var(axis=0)
+    tested = (variance > snapshots.round_off) & (FEWEST_TIMES_OF_RUN * times <= np.median(lengths))
+    scatter = len(values) * (values - within).var(axis=0)[tested] / (2 * times * variance)[tested]
+    return bool(np.any(chdtrc(len(runs) - 1, scatter) * len(scatter) < FALSE_ALARMS))
+
+
+def about_own_means(values: np.ndarray, runs: np.ndarray) -> np.ndarray:
+    """Each row less the mean of its run. The rows of a run are consecutive."""
+    _, starts, counts = np.unique(runs, return_index=True, return_counts=True)
+    return values - np.repeat(np.add.reduceat(values, starts) / counts[:, None], counts, axis=0)
 
 
 def _likeness(snapshots: Snapshots) -> float:
-    """The correlation of successive runs at equal times."""
-    runs = [run for run in snapshots.runs[:64] if run]
-    length = min(map(len, runs))
-    step = math.ceil(length * len(runs) * snapshots.grid.points / SAMPLED_VALUES)
+    """The mean correlation of two runs at equal times, or 0 if shifting them in time would give as much."""
+    length = int(np.quantile(snapshots.lengths, 0.5, method="lower"))
+    runs = [run for run in snapshots.runs if len(run) >= length][:SAMPLED_RUNS]
+    step = math.ceil(length * len(runs) * snapshots.grid.points / (SAMPLED_VALUES // 4))
     sample = np.stack([snapshots.columns(run[:length:step]) for run in runs])
-    sample -= sample.mean(axis=(0, 1))
-    return float(np.mean(sample[1:] * sample[:-1]) / (np.mean(sample**2) or 1))
+    sample -= sample.mean(axis=1, keepdims=True)
+    if not (power := np.sum(sample**2)):
+        return 0
+
+    def correlation(shifts: np.ndarray) -> float:
+        total = sum(np.roll(run, shift, axis=0) for run, shift in zip(sample, shifts, strict=True))
+        return float(np.sum(total**2) / power - 1) / (len(runs) - 1)
+
+    shifts = np.random.default_rng(0).integers(0, sample.shape[1], (24, len(runs)))
+    found, chance = correlation(0 * shifts[0]), np.median(np.abs([*map(correlation, shifts)])) * 1.5
+    return found if found > np.clip(CHANCE_TIMES * chance, 0.01, RELATED_ABOVE) else 0

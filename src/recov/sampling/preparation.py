@@ -6,12 +6,24 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
-from recov.grid import ring
-from recov.sampling import cautions, symmetry
+from recov.errors import InputError
+from recov.grid import Grid, ring
+from recov.options import option
+from recov.sampling import cautions, leaks, symmetry
+from recov.sampling.baseline import Baseline, anomalies, fit_baseline
 from recov.sampling.blocks import Affine, Block, Blocks, Scaling, fit_scaling
-from recov.sampling.ordering import Order, splitting_order
+from recov.sampling.ordering import Order, means_differ, splitting_order
 from recov.sampling.spectrum import Spectrum, moments, spectrum_of
-from recov.sampling.split import FITTING_SHARE, TEST_SHARE, Layout, Sizes, Split, adaptive_layout, fixed_layout
+from recov.sampling.split import (
+    FITTING_SHARE,
+    LEAST_FITTING_SHARE,
+    TEST_SHARE,
+    Layout,
+    Sizes,
+    Split,
+    adaptive_layout,
+    fixed_layout,
+)
 from recov.sampling.summary import LITTLE_DATA_BELOW, ROUND_OFF, DataSummary
 from recov.snapshots import FIELD, GIVEN, Rows, Snapshots
 from recov.tasks import Question, Task
@@ -26,17 +38,65 @@ SCALING_VALUES, FEWEST_SCALING_ROWS = 2**23, 2048
 
 def prepare(snapshots: Snapshots, question: Question, sizes: Sizes | None = None) -> tuple[DataSummary, Blocks | None]:
     """Without `sizes`, the blocks and the cutoffs follow the data. There are no blocks if no cell can be scored."""
+    summary, blocks = _prepared(snapshots, question, sizes)
+    if summary.obstacles:
+        raise InputError(f"{summary.label} cannot be mapped. {' '.join(summary.obstacles)}")
+    return summary, blocks
+
+
+def summarise(snapshots: Snapshots, question: Question) -> DataSummary:
+    """What `prepare` finds, with any obstacle among the cautions. A bounded axis counts as its mirrored double."""
+    grid, variables = snapshots.grid, snapshots.variables
+    for axis in snapshots.bounded:
+        variables = {name: np.concatenate([x, np.flip(x, axis + 1)], axis + 1) for name, x in variables.items()}
+    doubled = replace(snapshots, grid=Grid(variables[FIELD].shape[1:]), variables=variables)
+    summary = _prepared(doubled, question, None)[0]
+    return replace(summary, shape=list(grid.shape), sites=grid.points, cautions=summary.obstacles + summary.cautions)
+
+
+def _arranged(snapshots: Snapshots, sizes: Sizes | None) -> tuple[Order, Baseline | None, str, list[str]]:
+    """The anomalies without their copies, in an order that can be split; their baseline; and both in words."""
+    if snapshots.system:  # its runs start apart, and never repeat
+        return Order(snapshots, range(len(snapshots)), snapshots.lengths), None, "", []
+    rows, unlike, notes = leaks.without_repeats(snapshots), means_differ(snapshots), []
+    if len(rows) < len(snapshots):
+        notes.append(f"{len(snapshots) - len(rows):,} snapshots repeat earlier ones exactly, and were left out.")
+
+    def baseline_for(order: Order) -> tuple[Snapshots, Baseline | None, str]:
+        fitting = sizes.fitting if sizes else int(LEAST_FITTING_SHARE * len(order.rows)) - 2
+        baseline, removed = fit_baseline(order._replace(snapshots=snapshots), fitting)
+        return anomalies(snapshots, baseline), baseline, removed
+
+    order = splitting_order(snapshots, rows, unlike=unlike)
+    departures, baseline, removed = baseline_for(order)
+    if baseline and order.likeness:  # the runs may share no more than a cycle
+        order = splitting_order(departures, rows, unlike=unlike)
+        departures, baseline, removed = baseline_for(order)
+    copied, lag = leaks.copied_stretches(departures, rows, but_at_equal_times=order.likeness > 0)
+    if copied.any():
+        notes.append(
+            f"{copied.sum():,} snapshots were left out: they lie in stretches that follow earlier ones, the nearest "
+            f"{lag * snapshots.stride:,} snapshots back. If that is a cycle, remove it with {option('cycle')}."
+        )
+        order = splitting_order(departures, np.asarray(rows)[~copied], unlike=unlike)
+        departures, baseline, removed = baseline_for(order)
+    return order._replace(snapshots=departures), baseline, removed, notes + order.notes
+
+
+def _prepared(snapshots: Snapshots, question: Question, sizes: Sizes | None) -> tuple[DataSummary, Blocks | None]:
     task = Task(snapshots.grid, question)
     task.require_sense()
-    order = splitting_order(snapshots)
+    order, baseline, removed, notes = _arranged(snapshots, sizes)
+    snapshots = order.snapshots
     count = len(order.rows)
     early = sizes.fitting if sizes else max(1, int(FITTING_SHARE * count))
     late = order.rows[:early] if sizes else order.rows
     spectrum = spectrum_of(order, early, late[-max(1, int(TEST_SHARE * len(late))) :])
-    summary = _summary(order, task, spectrum)
+    summary = _summary(order, task, spectrum, notes)
+    obstacles = [cautions.open_ends(snapshots, summary.effective_snapshots)]
     targets = [k for k, reason in enumerate(summary.unscored) if k > 0 and not reason]
     cutoffs = task.cutoffs if sizes else _affordable_cutoffs(task, max(targets, default=task.grid.top))
-    summary = replace(summary, cutoffs=cutoffs)
+    summary = replace(summary, cutoffs=cutoffs, removed=removed, obstacles=[*filter(None, obstacles)])
 
     top = int(np.flatnonzero(spectrum.live).max(initial=0))
     if question.is_the_papers and task.grid.is_ring and 3 * top < task.grid.points:
@@ -47,7 +107,7 @@ def prepare(snapshots: Snapshots, question: Question, sizes: Sizes | None = None
 
     slowest = spectrum.times[targets].max() if task.target.IS_FIELD else spectrum.times.max()
     given_scaling, given_time = _of_given(order, early) if task.target.NEEDS == "given" else (None, 1.0)
-    slowest = float(max(slowest, given_time))
+    slowest, given_time = order.together * float(max(slowest, given_time)), order.together * given_time
     if sizes:
         layout = fixed_layout(order.lengths, sizes, slowest)
     else:
@@ -65,16 +125,20 @@ def prepare(snapshots: Snapshots, question: Question, sizes: Sizes | None = None
 
     starts = np.cumsum([0, *sizes[:2]]) if sizes else [part.start for part in layout.blocks]
     parts = [slice(at, at + len(part) * part.step, part.step) for at, part in zip(starts, layout.blocks, strict=True)]
-    whole = replace(whole, scaling=_scaling(whole[parts[0]]))
+    whole = replace(whole, scaling=_scaling(whole[parts[0]])._replace(baseline=baseline))
     fitting, validation, test = map(snapshots.locate, rows)
     split = Split(fitting, validation, test, layout.gap, max(1.0, slowest / layout.blocks[2].step))
     blocks = Blocks(split, *(whole[part] for part in parts))
 
-    coupled = symmetry.coupled_modes(task.grid, blocks.fitting.columns, spectrum.times)
+    if not (snapshots.system or snapshots.independent or any(one.startswith(cautions.PERIODIC) for one in found)):
+        variance = spectrum.scaling.scale[: task.grid.points] ** 2
+        obstacles.append(cautions.shuffled(blocks.fitting.columns, blocks.test.columns, variance, slowest))
+    coupled = symmetry.coupled_modes(task.grid, blocks.fitting.columns, order.together * spectrum.times)
     summary = replace(
         summary,
         notes=summary.notes + _decisions(summary, layout, coupled.targets, spectrum.has_profile),
         cautions=found,
+        obstacles=[*filter(None, obstacles)],
         coupled_targets=coupled.targets,
         coupled_inputs=coupled.inputs,
         constant=_constant_cells(whole, cutoffs),
@@ -82,12 +146,12 @@ def prepare(snapshots: Snapshots, question: Question, sizes: Sizes | None = None
     return summary, blocks if summary.cells else None
 
 
-def _summary(order: Order, task: Task, spectrum: Spectrum) -> DataSummary:
+def _summary(order: Order, task: Task, spectrum: Spectrum, notes: list[str]) -> DataSummary:
     snapshots, count, live, times = order.snapshots, len(order.rows), spectrum.live, spectrum.times
-    needed = FEWEST_TIMES * times
-    if live.any() and count < 2 * FEWEST_TIMES * np.median(times[live]):
+    needed = FEWEST_TIMES * order.together * times
+    if live.any() and count < 2 * np.median(needed[live]):
         needed *= 2  # short data hides how slow its modes are, so none is given the benefit of the doubt
-    facts: dict = snapshots.provenance._asdict() | {"notes": snapshots.provenance.notes + order.notes}
+    facts: dict = snapshots.provenance._asdict() | {"notes": snapshots.provenance.notes + notes}
     return DataSummary(
         label=snapshots.label,
         runs=len(snapshots.lengths),
@@ -95,7 +159,7 @@ def _summary(order: Order, task: Task, spectrum: Spectrum) -> DataSummary:
         shape=list(task.grid.shape),
         round_off=spectrum.round_off,
         energy=spectrum.energy.tolist(),
-        effective_snapshots=float(count / times[live].mean()) if live.any() else 1.0,
+        effective_snapshots=float(count / order.redundancy / times[live].mean()) if live.any() else 1.0,
         memory=[float(time * snapshots.stride) if alive else None for time, alive in zip(times, live, strict=True)],
         unscored=[_why_not(count, rows, alive) for rows, alive in zip(needed, live, strict=True)],
         asked=asdict(task.question),

@@ -16,6 +16,7 @@ class Spectrum(NamedTuple):
     energy: np.ndarray
     live: np.ndarray
     times: np.ndarray
+    """Along a run."""
     round_off: float
     scaling: Affine
     """Of the field's columns."""
@@ -34,7 +35,7 @@ def spectrum_of(order: Order, fitting: int, late: Rows) -> Spectrum:
 
     shells = grid.shells
     varying = live[shells] & (shells > 0)
-    independent = fitting / times[shells][varying]
+    independent = fitting / times[shells][varying] / order.redundancy
     has_profile = bool(varying.any()) and symmetry.has_profile(mean[varying], by_shell[shells][varying], independent)
     if not has_profile:  # then the sample means are noise, and taking them away would break the symmetry
         mean[varying] = 0

@@ -14,6 +14,7 @@ from recov.sampling.autocorrelation import rows_apart
 
 FITTING_SHARE, VALIDATION_SHARE, TEST_SHARE = 0.68, 0.1, 0.2
 SHORTEST_GAP_SHARE, LONGEST_GAP_SHARE = 0.01, 0.04
+LEAST_FITTING_SHARE = 1 - VALIDATION_SHARE - TEST_SHARE - 2 * LONGEST_GAP_SHARE
 MOST_VALIDATION, MOST_TEST = (1500, 300_000), (4000, 900_000)
 """Scoring is kept to this many rows or this many values, whichever is more."""
 FEWEST_STRETCHES = 8

@@ -46,6 +46,11 @@ class DataSummary:
     """Cells whose target does not vary, where that is not a mode."""
     shape: list[int] = field(default_factory=list)
     """Of the grid."""
+    variables: list[str] = field(default_factory=list)
+    removed: str = ""
+    """A sentence on any cycle, trend or means that were taken away."""
+    obstacles: list[str] = field(default_factory=list)
+    """The cautions for which a map is refused, since its scores could be false."""
 
     @property
     def worth(self) -> str:

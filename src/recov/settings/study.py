@@ -49,7 +49,7 @@ class _Study(Section):
     """Of the ensemble's starts, the training, the bootstrap and the probes."""
     data: dict[Label, Data] = {}
     """Your own files, in place of a system: {label: {files: [run1.nc, run2.nc]}}. An entry also takes
-    variable, time_axis, site_axis, slice, burn_in, given and given_variable, as `recov map` does."""
+    the options that say how `recov map` reads them, such as variable and time_axis. See docs/your-data.md."""
     estimators: WordOr[Literal["auto"], EstimatorNames] = "auto"
     """Which to fit; `best` is chosen among them, cell by cell. For the default study, `auto` is [equivariant,
     linear, mlp, triad]. docs/questions.md has the choice for other questions."""

@@ -44,10 +44,11 @@ def save_fit(path: Path, fit: Fit) -> None:
 
 
 def load_fit(path: Path) -> Fit:
-    """Before format 3, a file held the outcome alone."""
+    """Before format 3, a file held the outcome alone, with no widening."""
     arrays, outcome = archives.load(path), NOT_APPLICABLE
     about = json.loads(str(arrays["about"])) if "about" in arrays else {"dataset": "", "estimator": "", "sizes": {}}
     if "error" in arrays:
+        arrays.setdefault("widening", np.ones(len(arrays["cells"])))
         return Fit(outcome=Scores(*(arrays[name] for name in Scores._fields)), **about)
     if "reason" in arrays:
         outcome = Failure(arrays["cells"], str(arrays["reason"]))

@@ -19,7 +19,8 @@ from recov.study.fingerprint import source_fingerprint
 from recov.study.store import CHECKPOINTS, Needs, read_json, stored_needs, write_json
 
 FORMAT_VERSION = 1
-READING_KEYS = ("variable", "time_axis", "site_axis", "slice", "burn_in", "given", "given_variable")
+READING_KEYS = """variable time_axis site_axis bounded run_axis variable_axis by slice select burn_in cycle trend
+    independent given given_variable""".split()  # noqa: SIM905
 
 
 class Job:
