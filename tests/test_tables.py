@@ -65,16 +65,20 @@ def test_intervals_cover_a_known_skill_on_correlated_rows():
     assert 180 <= covered <= 198
 
 
-@pytest.mark.parametrize(("persistence", "narrower_than"), [(0, 0.04), (0.95, 0.12), (0.995, 0.6)])
+@pytest.mark.parametrize(("persistence", "narrower_than"), [(0, 0.06), (0.95, 0.15), (0.995, 0.5)])
 def test_intervals_allow_for_errors_whose_size_drifts(persistence, narrower_than):
     blocks, lows = prepared(np.random.default_rng(0).normal(size=(1, 1000, 2)), 500, 200, 200)[1], []
     for seed in range(150):
-        seen, noise = np.random.default_rng(seed).normal(size=(2, 6000))
-        noise *= np.exp(autoregressive(6000, persistence, 1000 + seed) / 2 - 0.25)
+        seen, noise = np.random.default_rng(seed).normal(size=(2, 10_000))
+        noise *= np.exp(autoregressive(10_000, persistence, 1000 + seed) / 2 - 0.25)
         block = replace(blocks.test, columns=np.c_[seen, (seen + noise) / 2].astype(np.float32))
-        found = score(lambda observed, *_: observed / 2, Blocks(blocks.split, block, block, block), [(1, 0)])
+        found = score(
+            lambda observed, *_: observed / 2,
+            Blocks(blocks.split, block[:7000], block[7000:8000], block[8000:]),
+            [(1, 0)],
+        )
         lows.append(BOOTSTRAP.interval(found.error, found.spread, found.widening)[0, 0])
-    assert np.mean(np.array(lows) > 0.5) <= 0.05 and np.median(lows) > 0.5 - narrower_than
+    assert np.mean(np.array(lows) > 0.5) <= 0.04 and np.median(lows) > 0.5 - narrower_than
 
 
 def test_challenger_share_is_paired():

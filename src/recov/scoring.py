@@ -2,23 +2,22 @@
 
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-import scipy.fft
-from scipy.special import fdtrc, ndtr, stdtrit
+from scipy.special import ndtr, stdtrit
 
 from recov.errors import DivergedError
 from recov.runtime.progress import UNWATCHED, Monitor
 from recov.sampling.autocorrelation import rows_apart
 from recov.sampling.blocks import Block, Blocks
 from recov.sampling.split import FEWEST_STRETCHES
+from recov.sampling.widening import CONFIDENCE, widening
 from recov.tasks.cells import Cell, modes_by_cutoff
 
 MOST_STRETCHES = 500
-CONFIDENCE = 0.95
-BLOCK_COUNTS = np.array([3, 6, 12, 24, 48])
-SLOW_BELOW, STILL_RISING_BELOW = 1e-3, 0.1
+FEWEST_EARLIER_ROWS = 512
 
 type Predict = Callable[[np.ndarray, int, Sequence[int]], np.ndarray]
 """(observation, k_cut, increasing values of k) -> a prediction of those cells' target columns, all standardised."""
@@ -34,7 +33,7 @@ class Scores(NamedTuple):
     spread: np.ndarray
     """(cells, stretches): likewise for the target's squared distance from its test mean."""
     widening: np.ndarray
-    """(cells,): how much wider an interval must be because a stretch is shorter than the errors' memory."""
+    """(cells,): how much wider an interval must be than the stretches suggest. See `sampling.widening`."""
 
     @property
     def test(self) -> np.ndarray:
@@ -101,6 +100,7 @@ def target_and_residual(
 def score(predict: Predict, blocks: Blocks, cells: Sequence[Cell], monitor: Monitor = UNWATCHED) -> Scores:
     stretches = len(blocks.test) // rows_apart(blocks.split.autocorrelation_time)
     stretches = int(np.clip(stretches, FEWEST_STRETCHES, MOST_STRETCHES))
+    earlier = blocks.fitting[:: max(1, len(blocks.fitting) // max(FEWEST_EARLIER_ROWS, len(blocks.test) // 4))]
 
     def squares(block: Block, k_cut: int, modes: list[int], *counts: int) -> list[np.ndarray]:
         """For each count of stretches, the (2, modes, count) squared error and spread."""
@@ -115,7 +115,8 @@ def score(predict: Predict, blocks: Blocks, cells: Sequence[Cell], monitor: Moni
     for done, (k_cut, modes) in enumerate(cutoffs.items(), 1):
         [(missed, spread)] = squares(blocks.validation, k_cut, modes, 1)
         coarse, fine = squares(blocks.test, k_cut, modes, stretches, min(MOST_STRETCHES, len(blocks.test)))
-        rows = zip((1 - missed / spread)[:, 0], *coarse, _widening(coarse, fine), strict=True)
+        wider = widening(coarse, fine, partial(squares, earlier, k_cut, modes, min(MOST_STRETCHES, len(earlier))))
+        rows = zip((1 - missed / spread)[:, 0], *coarse, wider, strict=True)
         found |= {(k, k_cut): row for k, row in zip(modes, rows, strict=True)}
         monitor.progress("scoring", done, len(cutoffs))
     return Scores(np.array(cells), *map(np.array, zip(*(found[cell] for cell in cells), strict=True)))
@@ -123,32 +124,6 @@ def score(predict: Predict, blocks: Blocks, cells: Sequence[Cell], monitor: Moni
 
 def _starts(rows: int, stretches: int) -> np.ndarray:
     return np.arange(stretches) * rows // stretches
-
-
-def _widening(coarse: np.ndarray, fine: np.ndarray) -> np.ndarray:
-    """From (2, cells, stretches) sums: the width that blocks as long as the errors' memory give, over `coarse`'s.
-
-    The j-th cosine of the test block measures its variance over blocks of a j-th of its length. With memory, that
-    variance keeps rising as the blocks grow. They grow until it stops, and Student's t allows for their small number.
-    """
-
-    def influence(sums: np.ndarray) -> np.ndarray:
-        shares = sums / sums.sum(axis=2, keepdims=True).clip(1e-300)
-        return shares[0] - shares[1]
-
-    power = scipy.fft.dct(influence(fine), norm="ortho")[:, 1:] ** 2 + 1e-300
-    counts, stretches = BLOCK_COUNTS[power.shape[1] >= 4 * BLOCK_COUNTS], coarse.shape[2]
-    if not len(counts):
-        return np.ones(len(power))
-    totals = np.cumsum(power, axis=1)
-    slow, next_up = totals[:, counts - 1] / counts, (totals[:, 4 * counts - 1] - totals[:, counts - 1]) / (3 * counts)
-    rest = (totals[:, -1:] - totals[:, counts - 1]) / (power.shape[1] - counts)
-    has_memory = fdtrc(counts, power.shape[1] - counts, slow / rest).min(axis=1) < SLOW_BELOW
-    rising = (fdtrc(counts, 3 * counts, slow / next_up) < STILL_RISING_BELOW) | (counts == counts[-1])
-    chosen = rising.argmax(axis=1)
-    wanted = stdtrit(counts[chosen], (1 + CONFIDENCE) / 2) * np.sqrt(fine.shape[2] * slow[range(len(slow)), chosen])
-    given = stdtrit(stretches - 1, (1 + CONFIDENCE) / 2) * np.sqrt(stretches) * influence(coarse).std(axis=1, ddof=1)
-    return np.where(has_memory, np.maximum(1, wanted / given.clip(1e-300)), 1)
 
 
 @dataclass(frozen=True)

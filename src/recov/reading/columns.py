@@ -182,8 +182,7 @@ def _is_label(column: pd.Series, name: str) -> bool:
     return (
         not np.any(values % 1)
         or counts(values)
-        or (len(np.unique(values)) <= len(values) / 2
-        and counts(np.unique(values)))
+        or (len(np.unique(values)) <= len(values) / 2 and counts(np.unique(values)))
     )
 
 

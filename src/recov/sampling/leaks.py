@@ -110,9 +110,7 @@ def _series(snapshots: Snapshots, rows: Rows) -> Iterator[np.ndarray]:
 
 
 def _standardised(series: np.ndarray) -> np.ndarray:
-    return ((series - series.mean(axis=0)) / series.std(axis=0).clip(np.finfo(series.dtype).tiny)).astype(
-        np.complex64
-    )
+    return ((series - series.mean(axis=0)) / series.std(axis=0).clip(np.finfo(series.dtype).tiny)).astype(np.complex64)
 
 
 def _outstanding_lags(unit: np.ndarray) -> tuple[np.ndarray, float]:
