@@ -55,10 +55,10 @@ def load(runs: Sequence[Run], monitor: Monitor) -> Loaded:
 
     def tally(piece: np.ndarray) -> None:
         nonlocal done
-        if piece.size:
-            mean = piece.mean()
-            centred = (piece - mean).ravel("K")
-            tallies.append((piece.size, mean, centred @ centred / piece.size))
+        flat = piece.ravel("K")
+        tallies.extend(
+            (one.size, one.mean(), one.var()) for one in np.array_split(flat, 1 + flat.size // 2**16) if one.size
+        )
         monitor.progress("reading", done := done + piece.size, total)
 
     kept = [one for run in runs for one in _kept(run, stride, tally)]

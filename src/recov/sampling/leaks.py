@@ -11,7 +11,7 @@ from recov.sampling import autocorrelation
 from recov.snapshots import Rows, Snapshots, is_discrete
 
 REPEATED_ABOVE = 0.05
-COMPARED_VALUES, MOST_MODES = 2**21, 16
+COMPARED_VALUES, MOST_MODES = 2**20, 16
 STANDS_OUT_BY = 7
 """A lag's correlation, in units of that at the lags around it."""
 SHORTEST_LAG, FEWEST_TIMES = 60, 3
@@ -19,7 +19,7 @@ SHORTEST_LAG, FEWEST_TIMES = 60, 3
 MOST_LAGS = 200
 COPY_ABOVE = 0.15
 """The correlation from which a stretch counts as a copy."""
-PROBES, MOST_COLUMNS, MOST_RANK, FEWEST_STRETCHES = 400, 64, 4096, 64
+PROBES, MOST_ROWS, MOST_COLUMNS, MOST_RANK, FEWEST_STRETCHES = 400, 2**17, 64, 4096, 64
 CLOSER_BY, MOST_CLOSE = 1.8, 64
 """Chaotic attractors reach 1.3. A cluster of more neighbours than this is a regime of the flow."""
 
@@ -28,9 +28,10 @@ def without_repeats(snapshots: Snapshots) -> Rows:
     """The rows that are not exact copies of earlier ones. A few repeats are chance, as are those of a flat field."""
     rows = range(len(snapshots))
     marks, flat = (np.concatenate(own) for own in zip(*map(_marks, snapshots.pieces(rows)), strict=True))
-    kept = np.union1d(np.unique(marks, return_index=True)[1], np.flatnonzero(flat))
-    are_many = 1 < len(kept) < (1 - REPEATED_ABOVE) * len(rows)
-    return kept if are_many and not is_discrete(snapshots.take(snapshots.runs[0])) else rows
+    repeats = np.count_nonzero(np.diff(np.sort(marks[~flat])) == 0)
+    if not REPEATED_ABOVE * len(rows) < repeats < len(rows) - 1 or is_discrete(snapshots.take(snapshots.runs[0])):
+        return rows
+    return np.union1d(np.unique(marks, return_index=True)[1], np.flatnonzero(flat))
 
 
 def copied_stretches(snapshots: Snapshots, rows: Rows, *, but_at_equal_times: bool) -> tuple[np.ndarray, int]:
@@ -63,21 +64,20 @@ def has_close_neighbours(fitting: np.ndarray, held_out: np.ndarray, variance: np
     """
     strongest = np.argsort(-variance)[:MOST_COLUMNS]
     weights = (variance[strongest] / variance.max()) ** 0.25  # weak modes count, but do not fold a small attractor
-    rows = fitting[: 4 * COMPARED_VALUES // len(strongest), strongest] * weights
-    starts = np.arange(0, len(rows), math.ceil(time))
-    if len(starts) < FEWEST_STRETCHES or is_discrete(rows):
+    size = math.ceil(time)
+    rows = fitting[: min(len(fitting), MOST_ROWS) // size * size, strongest] * weights
+    if len(rows) < FEWEST_STRETCHES * size or is_discrete(rows):
         return False
-    ranks = 2 ** np.arange(int(math.log2(min(len(starts) // 4, MOST_RANK))) + 1)
-    probes, squares, nearest = (
-        held_out[:: math.ceil(len(held_out) / PROBES), strongest] * weights,
-        np.sum(rows**2, 1),
-        [],
-    )
-    for few in np.array_split(probes, 10):
-        distances = np.minimum.reduceat(squares - 2 * few @ rows.T, starts, axis=1) + np.sum(few**2, 1)[:, None]
-        nearest.append(np.sort(np.partition(distances, ranks[-1] - 1)[:, : ranks[-1]])[:, ranks - 1])
+    ranks = 2 ** np.arange(int(math.log2(min(len(rows) // size // 4, MOST_RANK))) + 1)
+    rows = np.c_[-2 * rows, np.sum(rows**2, axis=1)].reshape(-1, size, len(strongest) + 1)
+    rows = np.ascontiguousarray(rows.swapaxes(0, 1).reshape(-1, len(strongest) + 1).T, np.float32)
+    probes, nearest = held_out[:: math.ceil(len(held_out) / PROBES), strongest] * weights, []
+    for few in np.array_split(probes, min(10, len(probes))):
+        distances = (np.c_[few, np.ones(len(few))].astype(np.float32) @ rows).reshape(len(few), size, -1).min(axis=1)
+        closest = np.sort(np.partition(distances, ranks[-1] - 1)[:, : ranks[-1]])
+        nearest.append(closest[:, ranks - 1] + np.sum(few**2, axis=1, keepdims=True))
     squared = np.vstack(nearest).clip(0)
-    levels = np.log(np.maximum(squared, 1e-8 * squared[:, -1:]) + 1e-30).mean(axis=0) / 2
+    levels = np.log(np.maximum(squared, 1e-5 * squared[:, -1:]) + 1e-30).mean(axis=0) / 2
     inverse_dimension = np.diff(levels) / np.diff(digamma(ranks))
     further_out = np.minimum.accumulate(inverse_dimension[::-1])[::-1].clip(1 / len(strongest) / 2)
     return bool(np.any((inverse_dimension > CLOSER_BY * further_out)[ranks[1:] <= MOST_CLOSE]))
@@ -87,7 +87,9 @@ def _marks(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A 64-bit hash of each snapshot, and whether it is the same at every site."""
     bits = np.ascontiguousarray(values).reshape(len(values), -1).view(np.uint64)
     weights = np.random.default_rng(0).integers(0, 2**64, bits.shape[1], np.uint64) | np.uint64(1)
-    return (bits ^ (bits >> np.uint64(29))) @ weights, (bits == bits[:, :1]).all(axis=1)
+    flat = bits[:, 0] == bits[:, -1]
+    flat[flat] = (bits[flat] == bits[flat, :1]).all(axis=1)
+    return (bits ^ (bits >> np.uint64(29))) @ weights, flat
 
 
 def _series(snapshots: Snapshots, rows: Rows) -> Iterator[np.ndarray]:
@@ -95,7 +97,7 @@ def _series(snapshots: Snapshots, rows: Rows) -> Iterator[np.ndarray]:
     grid = snapshots.grid
     if len(rows) < 2 * SHORTEST_LAG:
         return
-    sample = grid.complex_modes(snapshots.columns(rows[:: math.ceil(len(rows) * grid.points / COMPARED_VALUES * 8)]))
+    sample = grid.complex_modes(snapshots.columns(rows[:: math.ceil(len(rows) * grid.points / COMPARED_VALUES * 4)]))
     variance = sample.var(axis=0)
     strongest = np.argsort(-variance)[: np.clip(COMPARED_VALUES // len(rows), 2, MOST_MODES)]
     if not len(strongest := strongest[variance[strongest] > snapshots.round_off]):
