@@ -24,8 +24,8 @@ shell_width: 1
 # Of the ensemble's starts, the training, the bootstrap and the probes.
 seed: 0
 
-# Your own files, in place of a system: {label: {files: [run1.nc, run2.nc]}}. An entry also takes variable,
-# time_axis, site_axis, slice, burn_in, given and given_variable, as `recov map` does.
+# Your own files, in place of a system: {label: {files: [run1.nc, run2.nc]}}. An entry also takes the
+# options that say how `recov map` reads them, such as variable and time_axis. See docs/your-data.md.
 data: {}
 
 # Which to fit; `best` is chosen among them, cell by cell. For the default study, `auto` is [equivariant,

@@ -6,6 +6,7 @@ dependencies:
   - python=3.14 # h5py has no wheel for 3.15 yet
   - pip
   - pip:
+      - cftime>=1.6.7
       - equinox>=0.13.8
       - filelock>=4.7.0
       - h5py>=3.16.0
@@ -16,6 +17,7 @@ dependencies:
       - numpy>=2.6.0
       - optax>=0.2.9
       - pandas>=3.1.2
+      - pyarrow>=27.0.0
       - pydantic>=2.14.4
       - pyyaml>=6.0.5
       - rich>=15.0.0

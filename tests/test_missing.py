@@ -54,7 +54,7 @@ HOLED = {
 @pytest.mark.parametrize("name", HOLED)
 def test_a_hole_is_refused_with_its_place(tmp_path, name):
     HOLED[name](tmp_path / name)
-    with pytest.raises(InputError, match="200, from snapshot 150, site 4 to snapshot 199, site 7"):
+    with pytest.raises(InputError, match="in 50 of its snapshots, from snapshot 150, site 4 to snapshot 199, site 7"):
         read_snapshots(tmp_path / name)
     assert read_snapshots(tmp_path / name, burn_in=200).provenance.snapshots == 200
 

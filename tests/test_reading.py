@@ -172,7 +172,7 @@ def test_several_fields_need_a_choice(tmp_path):
 def test_says_where_values_are_missing(value):
     field = FIELD.copy()
     field[17, 3] = field[250, 8] = value
-    with pytest.raises(InputError, match=r"2, from snapshot 17, site 3 to snapshot 250, site 8"):
+    with pytest.raises(InputError, match=r"in 2 of its snapshots, from snapshot 17, site 3 to snapshot 250, site 8"):
         read_snapshots(field, burn_in=5)
     assert read_snapshots(field, slice="18:250").provenance.snapshots == 232
 

@@ -1,5 +1,6 @@
 """Dates as numbers, in the real calendar and in those of climate models."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,6 @@ def on_clock(times: Any, year: float) -> np.ndarray:
     for calendar in (name for name, days in MODEL_YEARS.items() if days == year):
         import cftime
 
-        moved = [cftime.datetime(*date.timetuple()[:6], calendar=calendar) for date in dates.ravel().tolist()]
-        return as_numbers(np.reshape(moved, dates.shape))
+        dated = partial(cftime.datetime, calendar=calendar)
+        return as_numbers(np.vectorize(lambda date: dated(*date.timetuple()[:6]), [object])(dates.astype(object)))
     return as_numbers(dates)

@@ -103,7 +103,7 @@ def oriented(array: Stored, axes: Sequence[Axis]) -> Stored:
             array = array.along(axis.number, np.s_[index : index + 1])
         elif axis.role == SITE and labels is not None and labels.dtype.kind in "fiu" and size >= FEWEST_SITES:
             array = _on_even_grid(array, axis, labels)
-    field = array.ordered([*(numbers[RUN] or [None]), *(numbers[TIME] or [None]), *numbers[SITE]])
+    field = array.ordered([*(next(iter(numbers[role]), None) for role in (RUN, TIME)), *numbers[SITE]])
     for note in notes:
         field = field.noting(note)
     return field

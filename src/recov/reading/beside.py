@@ -77,7 +77,9 @@ def _pairing(ours: Coordinate, theirs: Coordinate) -> np.ndarray | None:
     one, other = calendars.as_numbers(ours.values), calendars.as_numbers(theirs.values)
     if len(one) != len(other) or np.isnan(one + other).any():  # with a gap in them, times say nothing
         return None
-    runs = [[own.runs] if ours.runs is not None and theirs.runs is not None else [] for own in (ours, theirs)]
+    runs: list[Any] = [
+        [own.runs] if ours.runs is not None and theirs.runs is not None else [] for own in (ours, theirs)
+    ]
     order = np.lexsort([one, *runs[0]])[np.argsort(np.lexsort([other, *runs[1]]))]
     steps = np.diff(np.unique(other))
     if np.allclose(one[order], other, rtol=0, atol=np.median(steps) / 4 if len(steps) else 0):

@@ -101,7 +101,12 @@ def _coordinates(field: Stored, arrays: Sequence[Stored]) -> dict[int | None, Co
     found: dict[int | None, Coordinate] = {axis: Coordinate(dim, role_of(dim)) for axis, dim in enumerate(dims)}
     found[None], runs = Coordinate(), {}
     vectors = [one for one in arrays if one is not field and sum(size > 1 for size in one.shape) <= 1]
-    for vector in sorted(vectors, key=lambda one: (bare(one.name) not in dims, bare(one.name) != TIME)):
+
+    def precedence(vector: Stored) -> tuple[bool, ...]:
+        """A solver may save its wavenumbers beside its grid."""
+        return bare(vector.name) not in dims, bare(vector.name) != TIME, role_of(vector.name) == WAVENUMBER
+
+    for vector in sorted(vectors, key=precedence):
         name, size = vector.name.rpartition("/")[2], vector.source.size
         role = role_of(name, vector.source.attrs) or (TIME if vector.source.dtype.kind == "M" else "")
         along = [axis for axis, dim in enumerate(dims) if dim and dim in (name, *vector.source.dims)]
@@ -118,8 +123,7 @@ def _coordinates(field: Stored, arrays: Sequence[Stored]) -> dict[int | None, Co
         if role == RUN and not index.is_unique:
             runs[axis] = values
         elif own.values is None and (is_own or (own.role in ("", role) and (role == TIME or in_order))):
-            if is_own or own.role or role != WAVENUMBER or len(vectors) <= 2:  # or they only go with a grid
-                found[axis] = Coordinate(name, role or own.role, values, str(vector.source.attrs.get("units", "")))
+            found[axis] = Coordinate(name, role or own.role, values, str(vector.source.attrs.get("units", "")))
     return {axis: own._replace(runs=runs.get(axis)) for axis, own in found.items()}
 
 

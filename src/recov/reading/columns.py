@@ -153,7 +153,7 @@ def _from_long_form(
     if math.prod(shape) > max(2**24, 4 * len(keys)):
         raise InputError(f"its {len(keys):,} rows fill too little of the grid of its {' and '.join(keys)}.")
     roles = [TIME if name == rows.name else role_of(name) for name in keys]
-    coordinates = dict(enumerate(map(Coordinate, keys, roles, map(np.asarray, levels), strict=True)))
+    coordinates: dict = dict(enumerate(map(Coordinate, keys, roles, map(np.asarray, levels), strict=True)))
     for name, values in quantities.items():
         field = np.full(shape, np.nan)
         field[codes] = values

@@ -12,7 +12,7 @@ MOST_REPEATED = 17
 SAME_WITHIN = 5e-6
 """As a share of the field's range: what float32 arithmetic leaves between values that should be equal."""
 FEWEST_ROWS = 16
-UNLIKE_ABOVE = 5
+UNLIKE_ABOVE, RELATED_ABOVE = 5, 0.2
 
 
 def evenly_spaced(values: np.ndarray, within: float = 0.02) -> bool:
@@ -78,40 +78,39 @@ def repeated_sites(sample: np.ndarray) -> int:
 
 def require_only_sites(sample: np.ndarray, field: Stored, axis: int, name: str, *, confirmed: bool) -> None:
     """`sample` has (rows, sites) values along an `axis` of the field. If `confirmed`, only padding is refused."""
-    x, size = sample.astype(float), sample.shape[1]
-    spread, whole = np.ptp(x, axis=0), np.all(x == x.round(), axis=0)
+    x = sample.astype(float)
+    spread, confirmation = np.ptp(x, axis=0), f" If they are sites, add {option_set('site_axis', name)}."
     if len(x) < FEWEST_ROWS or not spread.any():
         return
-    core = spread[size // 4 : size - size // 4]
-    signs = {"never change": spread == 0}
-    if not confirmed:
-        signs["hold only whole numbers, as dates and labels do"] = whole
-        signs["vary far more than the others"] = spread > UNLIKE_ABOVE * core.max()
-    for sign, odd in signs.items():
+    for sign, odd in _oddities(x, spread)[: 1 if confirmed else None]:
         lead, trail = int(odd.argmin()), int(odd[::-1].argmin())
-        smooth = sign.startswith("vary") and spread[~odd].max(initial=0) * UNLIKE_ABOVE > spread[odd].min(
-            initial=np.inf
-        )
-        if odd.sum() == lead + trail > confirmed and not smooth and not (sign == "never change" and _tapers(spread)):
-            kept = field.indices(axis)[lead : size - trail]
-            index = [f"{kept[0]}:{kept[-1] + 1}" if own == field.axes[axis] else ":" for own in range(len(field.picks))]
-            advice = "" if confirmed else f" If they are sites, add {option_set('site_axis', name)}."
+        if odd.sum() == lead + trail > (1 if confirmed else 0):
+            columns = np.asarray(field.indices(axis))
+            kept = f"{columns[~odd].min()}:{columns[~odd].max() + 1}"
+            index = ",".join(kept if own == field.axes[axis] else ":" for own in range(len(field.picks)))
             raise InputError(
-                f"its outer columns {', '.join(map(str, np.asarray(field.indices(axis))[odd][:12]))} {sign}. If they are padding, dates "
-                f"or labels, leave them out with {option_set('slice', ','.join(index))}. If they are walls, the field "
-                f"is not periodic, and needs {option('bounded')}.{advice}"
+                f"its outer columns {', '.join(map(str, columns[odd][:12]))} {sign}. If they are padding, dates or "
+                f"labels, leave them out with {option_set('slice', index)}. If they are walls, the field is not "
+                f"periodic, and needs {option('bounded')}.{'' if confirmed else confirmation}"
             )
     low, high = np.quantile(np.median(np.abs(x - np.median(x, axis=0)), axis=0), [0.15, 0.85])
     steps = np.diff(x, axis=0) / spread.clip(1e-300)
     neighbours = np.abs(np.sum(steps[:, 1:] * steps[:, :-1])) / (np.sum(steps**2) or 1)
-    if not confirmed and high > UNLIKE_ABOVE * low > 0 and neighbours < 0.2:
+    if not confirmed and high > UNLIKE_ABOVE * low > 0 and neighbours < RELATED_ABOVE:
         raise InputError(
             f"its columns are unrelated to their neighbours and differ {high / low:.2g} times in size, as Fourier "
-            f"coefficients do. Transform them to the grid first. If they are sites, add {option_set('site_axis', name)}."
+            f"coefficients do. Transform them to values on a grid first.{confirmation}"
         )
 
 
-def _tapers(spread: np.ndarray) -> bool:
-    """Whether the field dies away towards its still sites, as a compact bump does. At padding it is cut off."""
-    moving = spread[spread > 0]
-    return bool(max(moving[0], moving[-1]) < 1e-3 * moving.max())
+def _oddities(x: np.ndarray, spread: np.ndarray) -> list[tuple[str, np.ndarray]]:
+    """Ways for columns to be unlike the rest. A field that dies away or grows smoothly shows none."""
+    moving, ranked = spread[spread > 0], np.sort(spread)
+    is_cut_off = max(moving[0], moving[-1]) > 1e-3 * moving.max()
+    leaps = np.flatnonzero(ranked[1:] > UNLIKE_ABOVE * ranked[:-1])
+    leaps = leaps[(leaps >= len(spread) // 2) & (ranked[leaps] > 0)]
+    return [
+        ("never change", (spread == 0) & is_cut_off),
+        ("hold only whole numbers, as dates and labels do", np.all(x == x.round(), axis=0) & (spread > 0)),
+        ("vary far more than the others", spread > ranked[leaps[0] if len(leaps) else -1]),
+    ]

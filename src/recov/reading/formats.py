@@ -88,7 +88,7 @@ def _npz(path: Path, open_files: ExitStack) -> Iterator[Stored]:
 def _netcdf(path: Path, open_files: ExitStack) -> Iterator[Stored]:
     from netCDF4 import default_fillvals
 
-    options = UNDECODED | dict.fromkeys(("mask_and_scale", "cache", "create_default_indexes"), False)
+    options: dict = UNDECODED | dict.fromkeys(("mask_and_scale", "cache", "create_default_indexes"), False)
     for group, dataset in xarray.open_groups(path, engine="netcdf4", **options).items():
         for name, own in open_files.enter_context(dataset).variables.items():
             if own.dtype.kind in "fiu" and own.dtype.itemsize > 1:  # what was never written

@@ -45,7 +45,7 @@ type Run = list[Part]
 def runs_of(parts: Sequence[Part], *, by_files: bool) -> tuple[list[Run], float, list[str]]:
     """The runs, the days in their calendar's year or 0, and what was decided."""
     clocks = [_clock(part.field) for part in parts]
-    kinds, notes = {kind for _, kind in clocks}, []
+    kinds = {kind for _, kind in clocks}
     comparable = len(kinds) == 1 and all(times is not None for times, _ in clocks)
     parts = [part._replace(times=times) for part, (times, _) in zip(parts, clocks, strict=True)]
     if by_files and not (comparable and len({part.times[0] for part in parts}) > 1):
@@ -55,6 +55,7 @@ def runs_of(parts: Sequence[Part], *, by_files: bool) -> tuple[list[Run], float,
             ["The files are in order of name."],
         )
 
+    notes: list[str] = []
     by_label: dict[Any, list[Part]] = defaultdict(list)
     for part in parts:
         for label, own in _by_run(part):

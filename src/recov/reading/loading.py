@@ -9,7 +9,9 @@ import numpy as np
 from recov.errors import InputError, naming
 from recov.options import option
 from recov.reading import values
-from recov.reading.joining import Part, Run
+from recov.reading.joining import Part, Run, after
+from recov.reading.stored import Stored
+from recov.reading.values import COMPLETE, EMPTY
 from recov.runtime.progress import Monitor
 from recov.snapshots import FIELD, GIVEN, MOST_VALUES_KEPT, pooled_moments
 
@@ -51,7 +53,8 @@ def load(runs: Sequence[Run], monitor: Monitor) -> Loaded:
         raise InputError(
             f"{total:,} values are past the limit of {MOST_VALUES_READ:,}. Take fewer with {option('slice')}."
         )
-    stride, tallies, done = math.ceil(total / MOST_VALUES_KEPT), [], 0
+    stride, done = math.ceil(total / MOST_VALUES_KEPT), 0
+    tallies: list[tuple[int, float, float]] = []
 
     def tally(piece: np.ndarray) -> None:
         nonlocal done
@@ -79,43 +82,29 @@ def _kept(run: Run, stride: int, tally: Callable[[np.ndarray], None]) -> Iterato
     starts = np.cumsum([0, *(part.length for part in run)]).tolist()
     names = [FIELD] if run[0].given is None else [FIELD, GIVEN]
     kept = {name: np.empty((members, math.ceil(starts[-1] / stride), *shape)) for name in names}
-    empty = {name: np.zeros((members, starts[-1]), bool) for name in names}
+    states = {name: np.empty((members, starts[-1]), np.uint8) for name in names}
     for part, start in zip(run, starts, strict=False):
-        holes: dict[str, list[tuple[int, str, str]]] = {name: [] for name in names}
         for group, rows in _pieces(part):
             piece, at = part.along(0, group).along(1, rows), start + rows.start
-            read, here = {}, (group, slice(at, at + piece.length))
-            for name, view in zip(names, (piece.field, piece.given), strict=False):
+            here, read = np.s_[group, at : at + piece.length], {}
+            for name in names:
                 with naming(_subject(part, name)):
-                    read[name], absent, empty[name][here] = values.checked(view, zeros_are_values=name == GIVEN)
-                blank = empty[FIELD][here] | empty[name][here]
-                if absent is not None and (found := np.argwhere(absent & ~blank[..., None])).size:
-                    ends = (_place(part, group.start + m, rows.start + t, site) for m, t, site in found[[0, -1]])
-                    holes[name].append((len(found), *ends))
+                    read[name], states[name][here] = values.checked(_view(piece, name), zeros_are_values=name == GIVEN)
                 chosen = read[name][:, -at % stride :: stride]
                 kept[name][group, math.ceil(at / stride) :][:, : chosen.shape[1]] = chosen
-            if not any(holes.values()):
-                tally(read[FIELD][~blank] if blank.any() else read[FIELD])
-        for name, own in holes.items():
-            if own:
-                raise _missing(_subject(part, name), sum(count for count, *_ in own), own[0][1], own[-1][2])
-
-    def place(member: int, row: int, site: int) -> tuple[Part, str]:
-        index = int(np.searchsorted(starts, row, side="right")) - 1
-        return run[index], _place(run[index], member, row - starts[index], site)
+            complete = np.all([own[here] == COMPLETE for own in states.values()], axis=0)
+            tally(read[FIELD] if complete.all() else read[FIELD][complete])
 
     if run[0].times is not None:
         times = np.concatenate([part.times for part in run])
     else:
         times = np.asarray(run[0].field.indices(1) if len(run) == 1 else range(starts[-1]), float)
-    for member, blank in enumerate(empty[FIELD] | empty[names[-1]]):
-        first, stop = int(blank.argmin()), len(blank) - int(blank[::-1].argmin())
-        for name in names if not blank.all() else ():
-            if len(gaps := first + np.flatnonzero(empty[name][member, first:stop])):
-                (part, begin), (_, end) = place(member, gaps[0], 0), place(member, gaps[-1], math.prod(shape) - 1)
-                raise _missing(_subject(part, name), len(gaps) * math.prod(shape), begin, end)
+    for member, filled in enumerate(np.all([own != EMPTY for own in states.values()], axis=0)):
+        first, stop = int(filled.argmax()), len(filled) - int(filled[::-1].argmax())
         rows = slice(math.ceil(first / stride), math.ceil(stop / stride))
-        if not blank.all() and rows.stop > rows.start:
+        if filled.any() and rows.stop > rows.start:
+            for name, own in states.items():
+                _require_complete(run, name, member, first + np.flatnonzero(own[member, first:stop] != COMPLETE))
             yield {name: kept[name][member, rows] for name in names} | {TIMES: times[::stride][rows]}
 
 
@@ -134,19 +123,30 @@ def _subject(part: Part, name: str) -> str:
     return part.name if name == FIELD else f"The target of {part.name}"
 
 
-def _place(part: Part, member: int, row: int, point: int) -> str:
-    field = part.field
-    run = f"run {field.indices(0)[member]}, " if field.shape[0] > 1 else ""
-    site = [field.indices(axis)[at] for axis, at in enumerate(np.unravel_index(point, field.shape[2:]), 2)]
-    return f"{run}snapshot {field.indices(1)[row]}, site {', '.join(map(str, site))}"
+def _view(part: Part, name: str) -> Stored:
+    return part.given if name == GIVEN and part.given else part.field
 
 
-def _missing(subject: str, count: int, first: str, last: str) -> InputError:
-    return InputError(
-        f"{subject}: it has missing values (NaN, infinite, fill values, outside valid_range, or never written): "
-        f"{count:,}, {f'at {first}' if count == 1 else f'from {first} to {last}'}, counting from 0. "
-        f"Take a complete part with {option('slice')}, {option('select')} or {option('burn_in')}."
-    )
+def _require_complete(run: Run, name: str, member: int, lacking: np.ndarray) -> None:
+    """`lacking` has the rows of one member that lack values."""
+    places, subjects = [], []
+    for end in (0, -1) if len(lacking) else ():
+        part = after(run, int(lacking[end]))[0].along(0, np.s_[member : member + 1]).along(1, np.s_[:1])
+        field, view = part.field, _view(part, name)
+        absent = np.argwhere(values.missing(view.read()[0, 0], view.source))
+        site = ", ".join(
+            str(field.indices(axis)[at]) for axis, at in enumerate(absent[end] if len(absent) else [end], 2)
+        )
+        in_run = f"run {field.indices(0)[0]}, " if run[0].field.shape[0] > 1 else ""
+        subjects.append(_subject(part, name))
+        places.append(f"{in_run}snapshot {field.indices(1)[0]}, site {site}")
+        places[-1] += "" if subjects[-1] == subjects[0] else f" of {part.name}"
+    if places:
+        raise InputError(
+            f"{subjects[0]}: it has missing values (NaN, infinite, fill values, outside valid_range, or never written) "
+            f"in {len(lacking):,} of its snapshots, from {places[0]} to {places[1]}, counting from 0. "
+            f"Take a complete part with {option('slice')}, {option('select')} or {option('burn_in')}."
+        )
 
 
 def _require_no_blow_up(runs: list[np.ndarray], stride: int) -> None:

@@ -13,6 +13,7 @@ SENTINELS = (99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 9999.99, 99_999,
 HUGE = (1e20, 1e30, 1e35, 1e36, 9.969209968386869e36, 1e37, 1e38)
 """Magnitudes that programs write for a missing value, often without declaring them."""
 LARGEST = 1e140
+COMPLETE, HOLED, EMPTY = range(3)
 FLOAT_MARGIN, DOUBLE_MARGIN, DECIMAL_MARGIN = 100, 10_000, 2
 """A mode counts as real if its variance is this many times that of the rounding. Arithmetic in a binary
 type leaves more error than one rounding to it; printing in decimals does not."""
@@ -25,18 +26,18 @@ def read(view: Stored) -> np.ndarray:
         raise InputError(f"its values cannot be read: {error}") from error
 
 
-def checked(view: Any, *, zeros_are_values: bool) -> tuple[np.ndarray, np.ndarray | None, np.ndarray]:
-    """A view's (run, time, *space) float64 values, any (run, time, point) that lack one, and its empty snapshots."""
+def checked(view: Stored, *, zeros_are_values: bool) -> tuple[np.ndarray, np.ndarray]:
+    """A view's (run, time, *space) values in float64, and whether each snapshot is `COMPLETE`, `HOLED` or `EMPTY`."""
     stored = read(view)
     flat = stored.reshape(*stored.shape[:2], -1)
-    absent, low, high = None, float(flat.real.min()), float(flat.real.max())
-    empty = np.zeros(flat.shape[:2], bool)
+    low, high, states = float(flat.real.min()), float(flat.real.max()), np.full(flat.shape[:2], COMPLETE, np.uint8)
     if not zeros_are_values and not flat[..., 0].all():
-        empty = ~flat.any(axis=2)
-        empty &= empty.any() and not zeros_are_ordinary(flat[~empty])
+        nothing = ~flat.any(axis=2)
+        if nothing.any() and not zeros_are_ordinary(flat[~nothing]):
+            states[nothing] = EMPTY
     if np.iscomplexobj(flat) or _may_be_missing(low, view.source) or _may_be_missing(high, view.source):
         absent = missing(flat, view.source)
-        empty |= absent.all(axis=2)
+        states[absent.any(axis=2)], states[absent.all(axis=2)] = HOLED, EMPTY
         present = flat[~absent] if not absent.all() else np.zeros(1)
         low, high = float(present.real.min()), float(present.real.max())
         if np.abs(present.imag).max() > 1e-5 * max(high, -low):
@@ -47,7 +48,7 @@ def checked(view: Any, *, zeros_are_values: bool) -> tuple[np.ndarray, np.ndarra
     if max(high, -low) > LARGEST:
         raise InputError(f"it has values past the limit of {LARGEST:g}. Did the run blow up?")
     _require_no_wrapping(flat, high - low, view.source)
-    return np.asarray(stored.real, float), absent, empty
+    return np.asarray(stored.real, float), states
 
 
 def missing(values: np.ndarray, source: xarray.Variable) -> np.ndarray:
@@ -67,7 +68,7 @@ def zeros_are_ordinary(values: np.ndarray) -> bool:
     sample = values.ravel()[:: 1 + values.size // 2**16]
     others = np.unique(sample[sample != 0], return_counts=True)[1]
     zeros = np.count_nonzero(sample == 0)
-    return zeros > 0 and (zeros > 2 * others.max(initial=0) or is_discrete(sample))
+    return bool(zeros > 0 and (zeros > 2 * others.max(initial=0) or is_discrete(sample)))
 
 
 def _may_be_missing(extreme: float, source: xarray.Variable) -> bool:
@@ -103,7 +104,7 @@ def _require_no_wrapping(values: np.ndarray, extent: float, source: xarray.Varia
         if (count := np.sum(jumps > 0.75)) > 2 + np.sum((jumps > 0.5) & (jumps <= 0.75)):
             raise InputError(
                 f"its packed integers wrapped around: {count:,} neighbours differ by nearly the whole range of "
-                f"{kind.name}. That happens when files are joined with the first one's packing. Name the original files."
+                f"{kind.name}. That happens when files are joined with the first one's packing. Read the originals."
             )
 
 

@@ -7,11 +7,11 @@ import numpy as np
 from recov.errors import InputError
 from recov.options import option_set
 from recov.reading.axes import ASSUMED, FILES, Axis
+from recov.reading.edges import RELATED_ABOVE
 from recov.reading.names import RUN, SITE, TIME
 from recov.reading.stored import FEWEST_SITES, MOST_SITES, Stored
 from recov.reading.values import missing
 
-RELATED_ABOVE = 0.2
 STANDS_OUT_BY = 4.5
 """Times the correlation that entries far apart have by chance."""
 FEW_SNAPSHOTS = 60

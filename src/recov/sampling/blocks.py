@@ -48,6 +48,11 @@ class Scaling(NamedTuple):
     baseline: Baseline | None = None
     """What was taken away before all of these."""
 
+    @classmethod
+    def of_field(cls, field: Affine) -> Self:
+        """Where the observation and the target are the field's own columns."""
+        return cls(field, field, field)
+
 
 def fit_scaling(task: Task, field: Affine, sample: np.ndarray, needed: object) -> Scaling:
     """`sample` has (rows, points) columns from the fitting block, and `needed` is what the target needs for them."""

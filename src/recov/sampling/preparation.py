@@ -121,7 +121,7 @@ def _prepared(snapshots: Snapshots, question: Question, sizes: Sizes | None) -> 
     if given_scaling:
         given = _standardised(snapshots, examined, given_scaling, task.grid.points, GIVEN)
         found += cautions.of_given(given, too_slow=count < FEWEST_TIMES * given_time)
-    whole = Block(task, Scaling(*[spectrum.scaling] * 3), columns, snapshots.system, given, given_scaling)
+    whole = Block(task, Scaling.of_field(spectrum.scaling), columns, snapshots.system, given, given_scaling)
 
     starts = np.cumsum([0, *sizes[:2]]) if sizes else [part.start for part in layout.blocks]
     parts = [slice(at, at + len(part) * part.step, part.step) for at, part in zip(starts, layout.blocks, strict=True)]

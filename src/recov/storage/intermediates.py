@@ -82,8 +82,9 @@ def old_places(task: Task) -> tuple[np.ndarray, np.ndarray]:
 def old_scaling(arrays: Mapping[str, Any], task: Task) -> Scaling:
     mean, scale = np.r_[arrays["mean"], 0], np.r_[arrays["scale"], 0]
     if task.question.is_the_papers:
-        return Scaling(*[Affine(arrays["mean"], arrays["scale"])] * 3)
-    return Scaling(*(Affine(mean[at], scale[at]) for at in (slice(task.grid.points), *old_places(task))))
+        return Scaling.of_field(Affine(arrays["mean"], arrays["scale"]))
+    field, observed, target = (Affine(mean[at], scale[at]) for at in (slice(task.grid.points), *old_places(task)))
+    return Scaling(field, observed, target)
 
 
 def old_blocks(arrays: Mapping[str, Any]) -> Blocks:
