@@ -63,6 +63,10 @@ def test_nothing_is_removed_where_there_is_no_cycle(seed):
     assert recov.inspect(dated(field, [DAYS, HOURS][seed % 2])).removed == ""
 
 
+def test_a_cycle_without_dates_is_a_caution():
+    assert "a cycle of about 1" in " ".join(recov.inspect(forced(0.7 * wave(150))).cautions)
+
+
 def test_none_keeps_a_cycle_in():
     field = dated(forced(wave(24)), HOURS)
     assert recov.inspect(field, cycle="none").removed == "" and quick_map(field, cycle="none")["R"].max() > 0.3

@@ -74,6 +74,8 @@ def test_arrays_that_follow_the_convention_are_never_stopped(seed):
         (xr.DataArray(RING, dims=("t", "kx")), "'kx' holds Fourier coefficients"),
         (np.pad(RING, ((0, 0), (3, 2))), "never change.*slice=':,3:35'"),
         (np.c_[np.arange(300) // 30 % 12, np.arange(300) % 30 // 2, RING], "1 hold only whole numbers.*':,2:34'"),
+        (np.pad(RING, ((0, 0), (1, 1)), "edge"), "0, 33 only copy their neighbours.*':,1:33'"),
+        (RING * (np.arange(32) != 5), "site 5 never changes"),
         (np.c_[RING, 100 * RING.var(axis=1)], "32 vary far more"),
         (GLOBE, "by='lat'.*select='lat=-3.0'"),
         (GLOBE.rename(lat="lev"), "variable_axis='lev'"),
@@ -165,6 +167,14 @@ def test_an_open_dataset_brings_its_scales(tmp_path):
         np.testing.assert_array_equal(runs_of(read_snapshots(file["u"]))[0], RING)
 
 
-def test_columns_named_by_letters_are_all_sites():
-    table = pd.DataFrame(autoregressive((200, 26), 0.5), columns=list("ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+def test_a_field_whose_variance_differs_from_site_to_site_is_a_field():
+    field = autoregressive((2000, 16), 0) * (1 + 0.8 * np.cos(np.arange(16) * np.pi / 8))
+    table = recov.recoverability_map(field, effort=0.02).table
+    assert table.query("estimator == 'best'")["R"].max() >= table.query("estimator == 'linear'")["R"].max() - 0.02 > 0.3
+
+
+@pytest.mark.parametrize("columns", [list("ABCDEFGHIJKLMNOPQRSTUVWXYZ"), [f"T{i}" for i in range(26)]])
+@pytest.mark.parametrize("digits", [0, 9])
+def test_columns_with_the_letter_of_a_coordinate_are_sites(columns, digits):
+    table = pd.DataFrame(100 * autoregressive((200, 26), 0.5), columns=columns).round(digits)
     np.testing.assert_array_equal(runs_of(read_snapshots(table))[0], table)

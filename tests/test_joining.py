@@ -55,6 +55,45 @@ def test_the_files_of_several_members_are_joined_member_by_member():
     members = [labelled(weather(400, 12, seed=seed), CLOCKS["dates"]) for seed in range(3)]
     pieces = [member[start : start + 100] for member in members for start in range(0, 400, 100)]
     np.testing.assert_array_equal(runs_of(read_snapshots(pieces)), members)
+    apart = [piece + 5 * (number // 4) for number, piece in enumerate(pieces)]
+    mixed = runs_of(read_snapshots([apart[i] for i in np.random.default_rng(0).permutation(12)]))
+    np.testing.assert_allclose(sorted(mixed, key=np.mean), members + 5 * np.arange(3)[:, None, None])
+
+
+@pytest.mark.parametrize(
+    ("change", "fact"),
+    [
+        (lambda piece: piece.rename("v"), "variable"),
+        (lambda piece: piece.assign_attrs(units="K"), "units"),
+        (lambda piece: piece.assign_coords(lat=40), "place"),
+        (lambda piece: piece[:, ::-1], "order of sites"),
+    ],
+)
+def test_sources_that_hold_different_things_are_not_joined(change, fact):
+    whole = labelled(FIELD, CLOCKS["numbers"]).assign_coords(x=range(12), lat=20).assign_attrs(units="degC")
+    with pytest.raises(InputError, match=f"differ in their {fact}"):
+        read_snapshots([whole[:200].to_dataset(), change(whole[200:]).to_dataset()])
+
+
+@pytest.mark.parametrize("name", ["walltime", "cpu_time", "T", "reaction_time"])
+def test_a_quantity_with_a_name_like_time_is_no_clock(name):
+    other = np.random.default_rng(0).random(400)
+    for source in ({"u": FIELD, name: other}, pd.DataFrame(FIELD).add_prefix("x").assign(**{name: other})):
+        np.testing.assert_array_equal(runs_of(read_snapshots(source)), [FIELD])
+
+
+@pytest.mark.parametrize(
+    ("values", "units"),
+    [
+        (np.arange(400), "days since 0000-01-01"),
+        (np.arange(400) / 365.2425, "years since 2001-01-01"),
+        (pd.date_range("2001", periods=400).strftime("%Y%m%d.5").astype(float), "day as %Y%m%d.%f"),
+    ],
+)
+def test_unusual_units_of_time_are_a_calendar(values, units):
+    clock = read_snapshots(labelled(FIELD, ("time", values, {"units": units}))).clock
+    assert clock.year == 365.2425
+    np.testing.assert_allclose(np.diff(clock.times), 1, atol=1e-4)
 
 
 def test_one_snapshot_to_a_file(tmp_path):
@@ -82,7 +121,7 @@ def test_members_in_one_table_are_runs(by):
         np.testing.assert_array_equal(np.vstack(runs_of(read)), np.vstack(runs))
 
 
-@pytest.mark.parametrize("style", ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "columns"])
+@pytest.mark.parametrize("style", ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d.%m.%y", "%d %b %Y", "%Y%m%d", "columns"])
 def test_dates_in_a_table_are_a_calendar(tmp_path, style):
     days = pd.date_range("2001", periods=400)
     labels = {"year": days.year, "month": days.month, "day": days.day}

@@ -26,6 +26,7 @@ COPIES = {
     "lagged windows": [noisy(range(30 * seed, 30 * seed + 1000), 0.1, seed) for seed in range(5)],
     "half overlaps": [noisy(range(400 * seed, 400 * seed + 800), 0.3, seed) for seed in range(6)],
     "windows in any order": [noisy(range(start, start + 600), 0.1, start) for start in (900, 0, 2100, 1300, 250, 1000)],
+    "sliding windows": [noisy(range(start, start + 30), 0.2, start) for start in range(0, 1500, 6)],
     "one stretch again": [noisy(range(3000), 0, 0), noisy(range(700, 1000), 0.2, 1)],
     "shifted and mirrored": [noisy(range(800), 0, 0, lambda x, by=by: np.roll(x, by, 1)[:, ::-1]) for by in (0, 3, 8)],
 }
@@ -83,9 +84,19 @@ def test_independent_runs_are_left_as_they_are(seed):
     assert not any(words in note for note in summary.notes for words in ("left out", "resemble", "means differ"))
 
 
+def test_many_short_members_in_one_array_get_no_score():
+    assert quick_map(np.vstack([noisy(range(50), 0.3, seed)[0] for seed in range(60)]))["R"].isna().all()
+
+
+def test_many_short_runs_with_their_own_means_show_no_skill():
+    runs = np.stack([weather(80, 16, seed=seed) + (seed % 7 - 3) * TRUTH[0] for seed in range(60)])
+    assert quick_map(runs)["R_low"].max() < 0.02
+
+
 def test_dry_snapshots_are_no_repeats():
     rain = weather(2000, 16).clip(0) * (autoregressive(2000, 0.5, seed=1) > -0.5)[:, None]
     assert "repeat" not in " ".join(recov.inspect(rain).notes)
+    assert recov.inspect((weather(2000, 16) - 1.5).clip(0)).obstacles == []
 
 
 @pytest.mark.parametrize("pattern", [np.ones(12), planted_triad(1, 12, 0, seed=9)[0]])

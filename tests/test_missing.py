@@ -1,5 +1,7 @@
 """Missing values are never read as data, and real zeros are never taken for missing."""
 
+import os
+
 import h5py
 import numpy as np
 import pytest
@@ -42,6 +44,7 @@ HOLED = {
     "three.zarr": lambda path: zarr_with_fill(path, 3),
     "lost.zarr": lambda path: zarr.create_array(path, data=holed(0), chunks=(50, 4)),
     "lost-integers.zarr": lambda path: zarr.create_array(path, data=np.int16(30 * holed(0)), chunks=(50, 4)),
+    "sharded.zarr": lambda path: zarr.create_array(path, data=holed(0), chunks=(50, 4), shards=(400, 16)),
     "lost.h5": hdf5_with_unwritten_chunk,
     "range.nc": lambda path: labelled(holed(-7), valid_range=[-6.0, 6.0]).to_netcdf(path),
     "packed-max.nc": lambda path: labelled(
@@ -99,6 +102,13 @@ def test_empty_snapshots_are_dropped_at_the_ends_and_refused_within(empty):
     padded[40] = empty
     with pytest.raises(InputError, match="from snapshot 40, site 0 to snapshot 40, site 15"):
         read_snapshots(padded)
+
+
+def test_a_classic_netcdf_file_that_was_cut_short_is_refused(tmp_path):
+    labelled(FIELD).to_netcdf(tmp_path / "cut.nc", format="NETCDF3_CLASSIC", unlimited_dims=["time"])
+    os.truncate(tmp_path / "cut.nc", 30_000)
+    with pytest.raises(InputError, match="cut short"):
+        read_snapshots(tmp_path / "cut.nc")
 
 
 def test_members_of_unequal_length_are_trimmed_each():

@@ -173,7 +173,7 @@ def test_a_given_field_and_a_given_number(tmp_path):
         ({"target": "given"}, "goes with given or given_variable"),
         ({"target": "rest", "given": np.ones(500)}, "goes with given or given_variable"),
         ({"given": np.ones((499, 7))}, r"the target has shape \(499, 7\) and the snapshots \(500, 7\)"),
-        ({"given": np.full((500, 7), np.nan)}, "The target of the array: it has missing values"),
+        ({"given": np.full((500, 7), np.nan)}, "its target has missing values"),
         ({"observation": "boxes"}, "on 7 sites, no box size divides the ring"),
         ({"observation": "box"}, "observation: should be 'fourier_truncation'"),
         ({"system": "lorenz96"}, "either snapshots or a system"),

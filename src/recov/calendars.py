@@ -38,9 +38,11 @@ def on_clock(times: Any, year: float) -> np.ndarray:
     if times.dtype.kind not in "MUO":
         raise ValueError("the data had dates, and these are numbers")
     dates = times.astype("datetime64[us]")
-    for calendar in (name for name, days in MODEL_YEARS.items() if days == year):
-        import cftime
+    if np.isnat(dates).any():
+        raise ValueError("a date is missing")
+    if year == REAL_YEAR:
+        return as_numbers(dates)
+    import cftime
 
-        dated = partial(cftime.datetime, calendar=calendar)
-        return as_numbers(np.vectorize(lambda date: dated(*date.timetuple()[:6]), [object])(dates.astype(object)))
-    return as_numbers(dates)
+    dated = partial(cftime.datetime, calendar={days: name for name, days in MODEL_YEARS.items()}[year])
+    return as_numbers(np.vectorize(lambda date: dated(*date.timetuple()[:6]), [object])(dates.astype(object)))

@@ -76,7 +76,7 @@ def axes_of(array: Stored, asked: dict[str, Sequence[str]], *, one_of_several: b
     if not having(RUN) and (free := left("")) and free[0] < min(having(TIME), default=0) < min(having(SITE)):
         assign(free[0], RUN, ASSUMED)
 
-    has_time = array.coordinates[None].values is not None or having(TIME)
+    has_time = array.coordinates[None].role == TIME or having(TIME)
     if not any(array.shape[axis] != 1 for axis in having(TIME)) and not (one_of_several and (has_time or by_files)):
         raise InputError(
             f"it is too short: its shape is {array.shape}, which is one instant, and a map needs many snapshots. "
@@ -120,7 +120,7 @@ def require_size(shape: Sequence[int]) -> None:
 def _on_even_grid(array: Stored, axis: Axis, positions: np.ndarray) -> Stored:
     """Sites keep their order if it goes once around, in either direction and from any start."""
     order = np.argsort(positions, kind="stable")
-    if axis.why != ASKED and not edges.evenly_spaced(positions[order], within=0.2):
+    if axis.why != ASKED and not edges.evenly_spaced(np.unique(positions), within=0.2):
         raise InputError(
             f"its coordinate {axis.name!r} is not evenly spaced, which Fourier modes need. "
             f"If the sites are, confirm that with {option_set('site_axis', axis.name)}."
@@ -139,6 +139,8 @@ def _unknown(array: Stored, axis: int, names: Sequence[str], sites: Sequence[str
         VARIABLE: f"{option_set('variable_axis', name)} if it holds variables or layers",
         LATITUDE: f"{option_set('by', name)} for a map at each position",
     }
+    if not sites:
+        return f"its axis {name} is not known to be a ring. If it is one, add {option_set('site_axis', name)}."
     if own.role in choices and own.role:
         choices = {own.role: choices[own.role]}
     one = option_set("select", f"{name}={middle if own.values is None else own.values[middle]}")

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -11,10 +10,10 @@ import xarray
 
 from recov.errors import InputError
 from recov.options import option
-from recov.reading.columns import as_dates
+from recov.reading import clocks
 from recov.reading.lazy import UNNAMED, decoded
-from recov.reading.names import RUN, TIME, WAVENUMBER, bare, role_of
-from recov.reading.stored import FEWEST_SITES, Coordinate, Stored
+from recov.reading.names import LATITUDE, RUN, TIME, VARIABLE, WAVENUMBER, role_of
+from recov.reading.stored import FEWEST_SITES, PLACE, Coordinate, Stored
 
 
 def chosen(arrays: Sequence[Stored], variable: str | None, key: str = "variable") -> Stored:
@@ -36,7 +35,10 @@ def chosen(arrays: Sequence[Stored], variable: str | None, key: str = "variable"
     [field] = fields
     if lost := field.source.attrs.get("lost"):
         raise InputError(f"it has missing values: it is a virtual dataset, and its part {lost} is lost.")
-    return replace(field, source=decoded(field.source), coordinates=field.coordinates or _coordinates(field, arrays))
+    source = decoded(field.source)
+    scalars = [one for one in numeric if one.source.size == 1 and role_of(one.name) in (LATITUDE, VARIABLE)]
+    source.attrs[PLACE] = ", ".join(f"{one.name} = {one.read().item():g}" for one in scalars)
+    return replace(field, source=source, coordinates=field.coordinates or _coordinates(field, arrays))
 
 
 def sliced(array: Stored, text: str | None) -> Stored:
@@ -80,8 +82,11 @@ def selected(array: Stored, selection: str) -> Stored:
     labels = xarray.Variable("axis", array.indices(axis) if values is None else values).to_index()
     places = pd.Series(range(len(labels)), labels).sort_index()
     are_numbers = pd.api.types.is_numeric_dtype(labels)
+    bounds = re.split(
+        r"^:|:$|:(?=\d{4}-)" if re.search(r"\d[T ]\d", wanted) else ":", wanted
+    )  # a time of day has colons
     try:
-        ends = [labels.dtype.type(end) if end and labels.dtype.kind == "f" else end for end in wanted.split(":")]
+        ends = [labels.dtype.type(end) if end and labels.dtype.kind == "f" else end for end in bounds]
         ends = [None if end == "" else float(end) if are_numbers else end for end in ends]
         if len(ends) == 1 and are_numbers:
             nearest = int(np.abs(labels - ends[0]).argmin())
@@ -98,45 +103,48 @@ def selected(array: Stored, selection: str) -> Stored:
 def _coordinates(field: Stored, arrays: Sequence[Stored]) -> dict[int | None, Coordinate]:
     """From the dimensions' names, from vectors along them, and from vectors that are as long as just one."""
     dims = ["" if re.fullmatch(UNNAMED, str(dim)) else str(dim) for dim in field.source.dims]
-    found: dict[int | None, Coordinate] = {axis: Coordinate(dim, role_of(dim)) for axis, dim in enumerate(dims)}
-    found[None], runs = Coordinate(), {}
-    vectors = [one for one in arrays if one is not field and sum(size > 1 for size in one.shape) <= 1]
-
-    def precedence(vector: Stored) -> tuple[bool, ...]:
-        """A solver may save its wavenumbers beside its grid."""
-        return bare(vector.name) not in dims, bare(vector.name) != TIME, role_of(vector.name) == WAVENUMBER
-
-    for vector in sorted(vectors, key=precedence):
-        name, size = vector.name.rpartition("/")[2], vector.source.size
-        role = role_of(name, vector.source.attrs) or (TIME if vector.source.dtype.kind == "M" else "")
-        along = [axis for axis, dim in enumerate(dims) if dim and dim in (name, *vector.source.dims)]
-        if not along and all(re.fullmatch(UNNAMED, str(dim)) for dim in vector.source.dims):
+    vectors: dict[int | None, list[Coordinate]] = {axis: [] for axis in (None, *range(len(dims)))}
+    for vector in (one for one in arrays if one is not field and sum(size > 1 for size in one.shape) <= 1):
+        name, own, size = vector.name.rpartition("/")[2], vector.source, vector.source.size
+        role = role_of(name, own.attrs) or (TIME if own.dtype.kind == "M" else "")
+        along = [axis for axis, dim in enumerate(dims) if dim and dim in (name, *own.dims)]
+        if not along and all(re.fullmatch(UNNAMED, str(dim)) for dim in own.dims):
             along = list(range(len(dims)))
         along = [axis for axis in along if field.source.shape[axis] == size]
-        [axis] = along if len(along) == 1 else [None]
-        own, is_own = found[axis], axis is not None and dims[axis] == name
-        if not (role or is_own) or (axis is None and (role != TIME or size != 1)):
-            continue
-        values = _values(vector)
-        index = pd.Index(values)
-        in_order = index.is_unique and (index.is_monotonic_increasing or index.is_monotonic_decreasing)
-        if role == RUN and not index.is_unique:
-            runs[axis] = values
-        elif own.values is None and (is_own or (own.role in ("", role) and (role == TIME or in_order))):
-            found[axis] = Coordinate(name, role or own.role, values, str(vector.source.attrs.get("units", "")))
-    return {axis: own._replace(runs=runs.get(axis)) for axis, own in found.items()}
+        if (
+            (role or name in dims)
+            and size
+            and own.dtype.kind not in "Vc"
+            and (len(along) == 1 or (size == 1 and role == TIME))
+        ):
+            found = Coordinate(name, role, _values(name, own, role), str(own.attrs.get("units", "")))
+            vectors[along[0] if len(along) == 1 else None].append(found)
+    return {axis: _coordinate("" if axis is None else dims[axis], own) for axis, own in vectors.items()}
 
 
-def _values(vector: Stored) -> np.ndarray:
-    """With dates for times, if their calendar is known."""
-    own = decoded(vector.source).compute()
-    if re.match(r"months? since", str(own.attrs.get("units"))):  # only this calendar has months of one length
-        own.attrs["calendar"] = "360_day"
-    with suppress(ValueError, OverflowError):
-        own = xarray.coders.CFDatetimeCoder().decode(own).compute()
-    values = own.to_numpy().ravel()
-    is_text = values.dtype.kind in "SU" or isinstance(values[0], str | bytes)
-    return as_dates(pd.Series(values.astype(str))).to_numpy() if is_text else values
+def _coordinate(dim: str, vectors: list[Coordinate]) -> Coordinate:
+    """A vector that has not the dimension's own name counts only if it is a clock, or lies in order."""
+    indexes = [(one, pd.Index(one.values)) for one in vectors]
+    runs = next((one.values for one, index in indexes if one.role == RUN and not index.is_unique), None)
+    clock = clocks.best_clock({one.name: one.values for one in vectors if one.role == TIME and one.values is not None})
+    ordered = [
+        one for one, at in indexes if at.is_unique and (at.is_monotonic_increasing or at.is_monotonic_decreasing)
+    ]
+    others = [one for one in vectors if one.name == clock] + [one for one in ordered if one.role != TIME]
+    others.sort(key=lambda one: one.role == WAVENUMBER)  # a solver may save those beside its grid
+    fitting = [one for one in vectors if one.name == dim] + [one for one in others if role_of(dim) in ("", one.role)]
+    own = fitting[0] if fitting else Coordinate(dim)
+    return own._replace(role=own.role or role_of(dim), runs=runs)
+
+
+def _values(name: str, vector: xarray.Variable, role: str) -> np.ndarray:
+    if not isinstance(vector.dtype, np.dtype):  # pandas' periods, intervals, and dates with a time zone
+        return clocks.as_times(name, vector.to_index())
+    values = decoded(vector).to_numpy().ravel()
+    values = values.astype(values.dtype.newbyteorder("=")) if values.dtype.kind in "fiu" else values
+    if isinstance(values[0], bytes):
+        values = np.array([text.decode(errors="replace") for text in values])
+    return clocks.as_times(name, values, vector.attrs) if role == TIME else values
 
 
 def _is_coordinate(array: Stored) -> bool:

@@ -2,14 +2,15 @@
 
 import math
 import re
-import warnings
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
+from recov import calendars
 from recov.errors import InputError
-from recov.reading.edges import counts
+from recov.reading import clocks
+from recov.reading.edges import counts, evenly_spaced
 from recov.reading.lazy import variable
 from recov.reading.names import RUN, SITE, TIME, bare, role_of
 from recov.reading.stored import FEWEST_SITES, Coordinate, Stored
@@ -28,13 +29,13 @@ def arrays_of(table: pd.DataFrame, decimal: str = ".") -> Iterator[Stored]:
     """
     names = ["" if re.fullmatch(NAMELESS, str(name)) else str(name).strip() for name in table.columns]
     table = table.set_axis(range(len(names)), axis=1)
-    labels: dict[int, pd.Series] = {}
+    labels: dict[int, np.ndarray] = {}
     quantities: list[int] = []
     for i in (i for i in table if names[i] or table[i].notna().any()):
         if _is_text(table[i], decimal):
-            labels[i] = as_dates(table[i])
+            labels[i] = clocks.as_times(names[i], table[i])
         elif (not names[i] or role_of(names[i])) and _is_label(parsed(table[i], decimal), names[i]):
-            labels[i] = parsed(table[i], decimal)
+            labels[i] = clocks.as_times(names[i], parsed(table[i], decimal))
         elif names[i]:
             quantities.append(i)
         else:
@@ -45,10 +46,14 @@ def arrays_of(table: pd.DataFrame, decimal: str = ".") -> Iterator[Stored]:
             families.setdefault("".join(numbered.groups()).strip(" _-.=[]()"), []).append(i)
     families = {stem: members for stem, members in families.items() if len(members) >= FEWEST_SITES}
 
-    named = {names[i]: column for i, column in labels.items() if column.nunique() > 1 or role_of(names[i]) == TIME}
+    named = {
+        names[i]: column for i, column in labels.items() if len(pd.unique(column)) > 1 or role_of(names[i]) == TIME
+    }
     rows = _row_coordinate(named)
     places = {name: column for name, column in named.items() if role_of(name) not in ("", TIME, RUN)}
-    if rows.role == TIME and (places := {name: own for name, own in places.items() if 2 * own.nunique() <= len(own)}):
+    if rows.role == TIME and (
+        places := {name: own for name, own in places.items() if 2 * len(pd.unique(own)) <= len(own)}
+    ):
         if not families:
             yield from _from_long_form(
                 {names[i]: _numbers(table[i], names[i], decimal) for i in quantities}, rows, places
@@ -63,7 +68,8 @@ def arrays_of(table: pd.DataFrame, decimal: str = ".") -> Iterator[Stored]:
         others = sorted({*labels, *quantities}.difference(members))
         shown = ", ".join(repr(names[i]) for i in others[:8]) + (", …" if len(others) > 8 else "")
         own = rows if rows.values is not None or "" not in named else rows._replace(values=_index(named[""], values))
-        sites = Coordinate(stem, role) if (role := role_of(stem)) == TIME else Coordinate()
+        are_times = role_of(stem) == TIME and rows.role != TIME and (len(stem) > 1 or rows.role == SITE)
+        sites = Coordinate(stem, TIME) if are_times else Coordinate()
         yield Stored(
             stem if len(families) > 1 else "",
             variable(values, attrs={STEM: stem}),
@@ -84,62 +90,29 @@ def sites_of(table: pd.DataFrame) -> np.ndarray:
     return fields[0].read()
 
 
-def as_dates(column: pd.Series) -> pd.Series:
-    """If it holds dates. Day and month go in the order that spaces them more evenly."""
-    if column.dtype.kind in "bm":
-        return column
-    with warnings.catch_warnings(action="ignore"):  # that it is guessing the format
-        ways: list[dict] = [{"format": "ISO8601"}, {"dayfirst": False}, {"dayfirst": True}, {"format": "%d %b %Y"}]
-        looks_so = column.dtype.kind == "M" or re.search(r"\d\W\w+\W\d|\d{4}-\d\d|\w{3}\W\d{4}", str(column.iloc[0]))
-        read = [pd.to_datetime(column, errors="coerce", utc=True, **way) for way in ways] if looks_so else []
-    if not (read := [dates.dt.tz_convert(None) for dates in read if dates.count() == column.count()]):
-        return column
-    return min(read, key=lambda dates: np.ptp(np.diff(np.unique(dates.dropna())).tolist() or [0]))
+def _row_coordinate(labels: dict[str, np.ndarray]) -> Coordinate:
+    """From the columns that label the rows: their clock, or else their sites."""
+    repeating = (own for name, own in labels.items() if role_of(name) == RUN and 2 * len(pd.unique(own)) <= len(own))
+    runs, labels = next(repeating, None), clocks.assembled(labels)
+    timed = {name: own for name, own in labels.items() if role_of(name) == TIME or calendars.year_of(own)}
+    if (name := clocks.best_clock(timed)) is not None:
+        return Coordinate(name or TIME, TIME, timed[name], runs=runs)
+    sites = [name for name, own in labels.items() if role_of(name) == SITE and len(pd.unique(own)) == len(own)]
+    return Coordinate(sites[0], SITE, labels[sites[0]]) if sites and not timed else Coordinate(runs=runs)
 
 
-def _row_coordinate(labels: dict[str, pd.Series]) -> Coordinate:
-    """From the columns that label the rows: their dates, or their finest clock, or their sites."""
-    runs = next((column.to_numpy() for name, column in labels.items() if role_of(name) == RUN), None)
-    clocks = {name: own for name, own in labels.items() if role_of(name) == TIME or own.dtype.kind == "M"}
-    parts = {bare(name).removesuffix("s"): own for name, own in labels.items() if own.dtype.kind in "fiu"}
-    parts = {unit: parts[unit] for unit in ("year", "month", "day", "hour", "minute") if unit in parts}
-    dates = {name: own for name, own in clocks.items() if own.dtype.kind == "M"}
-    if {"year", "month"} <= set(parts):
-        dates.setdefault("date", pd.to_datetime(pd.DataFrame({"day": 15} | parts), errors="coerce"))
-    for name, own in dates.items():
-        if own.eq(own.dt.normalize()).all():  # the time of day may have a column of its own
-            spoken = [one for one in clocks.values() if re.fullmatch(r"\d\d?:\d\d(:\d\d)?", str(one.iloc[0]))]
-            hours = [
-                pd.to_timedelta(one.astype(str).str.replace(r"^(\d+:\d+)$", r"\1:00", regex=True)) for one in spoken
-            ]
-            hours += [pd.to_timedelta(parts["hour"], unit="h")] if "hour" in parts and parts["hour"].max() <= 24 else []
-            dates[name] = own + hours[0] if hours else own
-    cyclic = {"month": 12, "day": 366, "hour": 24}
-    numbers = {name: own for name, own in clocks.items() if own.dtype.kind in "fium"}
-    numbers = {
-        n: own
-        for n, own in numbers.items()
-        if own.is_unique or not 1 < own.nunique() <= cyclic.get(bare(n), 0) or runs is not None
-    }
-    if usable := {name: own for name, own in dates.items() if own.notna().mean() > 0.99} or numbers or clocks:
-        name = max(usable, key=lambda name: (usable[name].nunique(), "time" in bare(name) or bare(name) == "t"))
-        return Coordinate(name, TIME, None if usable is clocks else usable[name].to_numpy(), runs=runs)
-    sites = [name for name, own in labels.items() if role_of(name) == SITE and own.is_unique]
-    return Coordinate(sites[0], SITE, labels[sites[0]].to_numpy()) if sites else Coordinate(runs=runs)
-
-
-def _index(column: pd.Series, values: np.ndarray) -> np.ndarray | None:
+def _index(column: np.ndarray, values: np.ndarray) -> np.ndarray | None:
     """An index with no name may be the order of time, or an older order. Rows that follow time are more alike."""
     if column.dtype.kind not in "fiu":
         return None
-    orders = np.argsort(column.to_numpy(), kind="stable"), np.arange(len(values))
+    orders = np.argsort(column, kind="stable"), np.arange(len(values))
     by_index, as_saved = (np.nansum(np.diff(values[order[:ROWS_COMPARED]], axis=0) ** 2) for order in orders)
-    restarts = not column.is_unique and counts(column.to_numpy())
-    return column.to_numpy() if restarts or by_index < 0.9 * as_saved else None
+    restarts = len(np.unique(column)) < len(column) and counts(column)
+    return column if restarts or by_index < 0.9 * as_saved else None
 
 
 def _from_long_form(
-    quantities: dict[str, np.ndarray], rows: Coordinate, places: dict[str, pd.Series]
+    quantities: dict[str, np.ndarray], rows: Coordinate, places: dict[str, np.ndarray]
 ) -> Iterator[Stored]:
     """A row for each time and place, and a column for each quantity."""
     keys = pd.DataFrame(({} if rows.runs is None else {RUN: rows.runs}) | {rows.name: rows.values})
@@ -176,14 +149,11 @@ def _in_order_of_number(members: list[int], names: list[str]) -> list[int]:
 
 def _is_label(column: pd.Series, name: str) -> bool:
     """For a column with no name, or with that of a coordinate. A short one, such as T or y, may be any quantity's."""
-    values = column.dropna().to_numpy(float)
+    values, tally = column.dropna().to_numpy(float), column.value_counts()
     if len(bare(name)) > 2 and role_of(name) in (TIME, RUN):
         return True
-    return (
-        not np.any(values % 1)
-        or counts(values)
-        or (len(np.unique(values)) <= len(values) / 2 and counts(np.unique(values)))
-    )
+    is_grid = tally.nunique() == 1 and evenly_spaced(np.unique(values))
+    return not len(values) or counts(values) or is_grid or (len(name) != 1 and not np.any(values % 1))
 
 
 def parsed(column: pd.Series, decimal: str) -> pd.Series:
@@ -197,10 +167,10 @@ def _is_text(column: pd.Series, decimal: str) -> bool:
     """Labels and dates. A column of numbers in a spelling that cannot be read is not text, but an error."""
     if pd.api.types.is_numeric_dtype(column):
         return pd.api.types.is_bool_dtype(column)
-    if column.dtype.kind in "mM":
+    if column.dtype.kind in "mM" or isinstance(column.dtype, pd.PeriodDtype):
         return True
     text = column.iloc[:: 1 + len(column) // 1000].astype(str).str
-    number_like = text.fullmatch(r"\W*\d[\d.,'\s]*([eEdD][-+]?\d+)?\W*") & ~text.fullmatch(r"\d+\.\d+\.\d{4}")
+    number_like = text.fullmatch(r"\W*\d[\d.,'\s]*([eEdD][-+]?\d+)?\W*") & ~text.fullmatch(r"\d\d?\.\d\d?\.(\d\d){1,2}")
     return bool(number_like.mean() < 0.5)
 
 

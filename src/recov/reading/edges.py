@@ -32,13 +32,13 @@ def counts(values: np.ndarray) -> bool:
 def without_counters(view: Stored, axis: int, along: int) -> Stored:
     """Drop an index, a time or a grid from the ends of one axis. It becomes the coordinate `along` the other."""
     size = view.shape[axis]
-    if size <= FEWEST_SITES or view.shape[along] < FEWEST_SITES or view.coordinate(axis).values is not None:
+    if size in (1, 3, FEWEST_SITES) or view.shape[along] < FEWEST_SITES or view.coordinate(axis).values is not None:
         return view
     table = view
     for other in set(range(len(view.shape))) - {axis, along}:
         table = table.along(other, np.s_[:1])
     table = table.ordered([axis, along])
-    ends = np.r_[:4, size - 2 : size]
+    ends = np.r_[: min(4, size), size - 2 : size]
     lines = np.vstack([table.along(0, end).along(1, np.s_[: 2**14]).read() for end in (np.s_[:4], np.s_[-2:])])
     counting = list(map(counts, lines))
     lead, trail = counting.index(False) if False in counting[:4] else 0, int(counting[-1] and not counting[-2])
@@ -82,7 +82,7 @@ def require_only_sites(sample: np.ndarray, field: Stored, axis: int, name: str, 
     spread, confirmation = np.ptp(x, axis=0), f" If they are sites, add {option_set('site_axis', name)}."
     if len(x) < FEWEST_ROWS or not spread.any():
         return
-    for sign, odd in _oddities(x, spread)[: 1 if confirmed else None]:
+    for sign, odd in _oddities(x, spread)[: 2 if confirmed else None]:
         lead, trail = int(odd.argmin()), int(odd[::-1].argmin())
         if odd.sum() == lead + trail > (1 if confirmed else 0):
             columns = np.asarray(field.indices(axis))
@@ -93,24 +93,39 @@ def require_only_sites(sample: np.ndarray, field: Stored, axis: int, name: str, 
                 f"labels, leave them out with {option_set('slice', index)}. If they are walls, the field is not "
                 f"periodic, and needs {option('bounded')}.{'' if confirmed else confirmation}"
             )
-    low, high = np.quantile(np.median(np.abs(x - np.median(x, axis=0)), axis=0), [0.15, 0.85])
+    if not confirmed and (dead := _still(x, spread) & (np.roll(spread, 1) > spread.max() / 100)).any():
+        raise InputError(
+            f"its site {field.indices(axis)[int(dead.argmax())]} never changes, while those beside it do, so it may be "
+            f"missing. If it is held fixed, add {option_set('site_axis', name)}."
+        )
+    sizes = np.median(np.abs(x - np.median(x, axis=0)), axis=0)
+    low, high = np.quantile(sizes, [0.15, 0.85])
+    falls = np.median(sizes[:3]) > UNLIKE_ABOVE * np.median(sizes[-3:]) or high > UNLIKE_ABOVE**2 * low
     steps = np.diff(x, axis=0) / spread.clip(1e-300)
     neighbours = np.abs(np.sum(steps[:, 1:] * steps[:, :-1])) / (np.sum(steps**2) or 1)
-    if not confirmed and high > UNLIKE_ABOVE * low > 0 and neighbours < RELATED_ABOVE:
+    if not confirmed and falls and high > 2 * low > 0 and neighbours < RELATED_ABOVE:
         raise InputError(
             f"its columns are unrelated to their neighbours and differ {high / low:.2g} times in size, as Fourier "
             f"coefficients do. Transform them to values on a grid first.{confirmation}"
         )
 
 
+def _still(x: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    """Columns that never change, unless that may be chance, as in rain, or the field dies away towards them."""
+    moving = spread[spread > 0]
+    by_chance = np.mean(x[1:, spread > 0] == x[:-1, spread > 0]) ** (len(x) / 16) > 1e-4
+    return (spread == 0) & (not by_chance) & (max(moving[0], moving[-1]) > 1e-3 * moving.max())
+
+
 def _oddities(x: np.ndarray, spread: np.ndarray) -> list[tuple[str, np.ndarray]]:
     """Ways for columns to be unlike the rest. A field that dies away or grows smoothly shows none."""
-    moving, ranked = spread[spread > 0], np.sort(spread)
-    is_cut_off = max(moving[0], moving[-1]) > 1e-3 * moving.max()
+    ranked, same = np.sort(spread), np.all(x[:, 1:] == x[:, :-1], axis=0) & (np.mean(x[:, 1:] == x[:, :-1]) < 0.4)
+    copies = np.r_[np.logical_and.accumulate(same), False] | np.r_[False, np.logical_and.accumulate(same[::-1])[::-1]]
     leaps = np.flatnonzero(ranked[1:] > UNLIKE_ABOVE * ranked[:-1])
     leaps = leaps[(leaps >= len(spread) // 2) & (ranked[leaps] > 0)]
     return [
-        ("never change", (spread == 0) & is_cut_off),
+        ("never change", _still(x, spread)),
+        ("only copy their neighbours", copies & (spread > 0)),
         ("hold only whole numbers, as dates and labels do", np.all(x == x.round(), axis=0) & (spread > 0)),
         ("vary far more than the others", spread > ranked[leaps[0] if len(leaps) else -1]),
     ]

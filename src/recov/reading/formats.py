@@ -62,7 +62,11 @@ def _in_memory(source: Any) -> Iterator[Stored]:
     elif library == "zarr":
         yield from _of_zarr(source)
     elif isinstance(source, Mapping):  # what numpy.load and scipy.io.loadmat return
-        yield from (Stored(str(name), variable(array)) for name, array in source.items() if hasattr(array, "dtype"))
+        arrays = {name: own for name, own in source.items() if hasattr(own, "__array__")}
+        yield from (
+            Stored(str(name), variable(own if np.ma.is_masked(own) else np.asarray(own)))
+            for name, own in arrays.items()
+        )
     else:
         try:
             array = source if np.ma.is_masked(source) else np.asarray(source)
@@ -90,6 +94,9 @@ def _netcdf(path: Path, open_files: ExitStack) -> Iterator[Stored]:
 
     options: dict = UNDECODED | dict.fromkeys(("mask_and_scale", "cache", "create_default_indexes"), False)
     for group, dataset in xarray.open_groups(path, engine="netcdf4", **options).items():
+        with path.open("rb") as file:  # the library reads past the end of a classic file without a word
+            if file.read(3) == b"CDF" and path.stat().st_size < dataset.nbytes:
+                raise InputError("it has missing values: the file was cut short. Copy or write it again.")
         for name, own in open_files.enter_context(dataset).variables.items():
             if own.dtype.kind in "fiu" and own.dtype.itemsize > 1:  # what was never written
                 own.attrs.setdefault("_FillValue", default_fillvals[own.dtype.str[1:]])
@@ -182,7 +189,9 @@ def _of_zarr(root: Any) -> Iterator[Stored]:
                 attrs["_FillValue"] = FillValueCoder.decode(attrs["_FillValue"], array.dtype)
             if array.fill_value and array.dtype.kind in "fiu":
                 attrs["missing_value"] = [*np.ravel(attrs.get("missing_value", ())), array.fill_value]
-            lacking = array.ndim > 1 and not array.fill_value and array.nchunks_initialized < array.nchunks
+            lacking = (
+                array.ndim > 1 and not array.fill_value and (array.shards or array.nchunks_initialized < array.nchunks)
+            )
             on_disk = OnDisk(partial(lambda array: array, array), array.chunks if lacking else ())
             yield Stored(name, variable(on_disk, dims, attrs))
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from recov import calendars
+from recov.reading import clocks
 from recov.reading.stored import Stored
 
 ALIKE_BELOW = 0.25
@@ -44,11 +45,11 @@ type Run = list[Part]
 
 def runs_of(parts: Sequence[Part], *, by_files: bool) -> tuple[list[Run], float, list[str]]:
     """The runs, the days in their calendar's year or 0, and what was decided."""
-    clocks = [_clock(part.field) for part in parts]
-    kinds = {kind for _, kind in clocks}
-    comparable = len(kinds) == 1 and all(times is not None for times, _ in clocks)
-    parts = [part._replace(times=times) for part, (times, _) in zip(parts, clocks, strict=True)]
-    if by_files and not (comparable and len({part.times[0] for part in parts}) > 1):
+    read = [_clock(part.field) for part in parts]
+    kinds = {kind for _, kind in read}
+    comparable = len(kinds) == 1 and all(times is not None for times, _ in read)
+    parts = [part._replace(times=times) for part, (times, _) in zip(parts, read, strict=True)]
+    if by_files and not (comparable and len({part.times[0] for part in parts}) > len(parts) / 2):
         return (
             [[part._replace(times=None) for part in sorted(parts, key=_natural)]],
             0,
@@ -80,9 +81,10 @@ def after(run: Run, burn_in: int) -> Run:
 def _clock(field: Stored) -> tuple[np.ndarray | None, float | str]:
     """The times, and the calendar's year or else their units."""
     own = field.coordinate(1)
-    if own.values is None or not ((year := calendars.year_of(own.values)) or own.values.dtype.kind in "fium"):
+    values = own.values if own.role or own.values is None else clocks.as_times("", own.values)  # a counter may be dates
+    if values is None or not ((year := calendars.year_of(values)) or values.dtype.kind in "fium"):
         return None, ""
-    times = pd.Series(calendars.as_numbers(own.values)).ffill().bfill().to_numpy()
+    times = pd.Series(calendars.as_numbers(values)).ffill().bfill().to_numpy()
     return (None, "") if np.isnan(times[0]) else (times, year or own.units)
 
 
@@ -118,16 +120,23 @@ def _joined(stretches: list[Part], *, has_dates: bool) -> list[Run]:
     steps = np.concatenate([np.diff(part.times[:1000]) for part in stretches])
     reach = 1.5 * np.quantile(steps, 0.95) if len(steps) and not has_dates else np.inf
     runs: list[Run] = []
-    for start, together in groupby(sorted(stretches, key=lambda part: part.times[0]), lambda part: part.times[0]):
+    ordered = sorted(stretches, key=lambda part: (part.times[0], _natural(part)))
+    for start, together in groupby(ordered, lambda part: part.times[0]):
         waiting, before = [run for run in runs if start - run[-1].times[-1] <= reach], None
+        ends = {id(run): run[-1].field.along(1, -1).read() for run in waiting if len(waiting) > 1}
         for part in together:
             if before and part.length == 1 == before.length and np.array_equal(part.field.read(), before.field.read()):
                 continue
-            before, index = part, next((i for i, run in enumerate(waiting) if _continues(part, run)), None)
-            if index is None:
+            before, possible = part, [run for run in waiting if _continues(part, run)]
+            if not possible:
                 runs.append([part])
                 continue
-            run, cut = waiting.pop(index), start - (np.median(steps) / 4 if len(steps) else 0)
+            run, cut = possible[0], start - (np.median(steps) / 4 if len(steps) else 0)
+            if len(possible) > 1:  # members go by the order of their names, unless the values clearly pair them
+                first = part.field.along(1, 0).read()
+                jumps = np.nan_to_num([np.mean(np.abs(ends[id(one)] - 1.0 * first) ** 2) for one in possible])
+                run = possible[int(jumps.argmin())] if jumps.min() < ALIKE_BELOW * jumps[0] else run
+            waiting = [one for one in waiting if one is not run]
             while run and run[-1].times[-1] >= cut:
                 last = run.pop()
                 run += [last.along(1, np.s_[: np.searchsorted(last.times, cut)])] if last.times[0] < cut else []

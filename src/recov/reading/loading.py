@@ -66,7 +66,8 @@ def load(runs: Sequence[Run], monitor: Monitor) -> Loaded:
 
     kept = [one for run in runs for one in _kept(run, stride, tally)]
     if not kept:
-        raise InputError(f"{runs[0][0].name}: all of its snapshots are empty: they hold zeros or missing values.")
+        also = "" if runs[0][0].given is None else ", or its target has missing values"
+        raise InputError(f"{runs[0][0].name}: all of its snapshots hold only zeros or missing values{also}.")
     _require_no_blow_up([run[FIELD] for run in kept], stride)
     notes = [f"Every value was checked, and one snapshot in {stride} is used."] if stride > 1 else []
     if done < total:

@@ -8,11 +8,12 @@ TIME, SITE, RUN, LATITUDE, VARIABLE, WAVENUMBER = "time", "site", "run", "latitu
 
 _NAMES = {
     TIME: r"n?t{1,2}|ts|t_?(span|vec|eval|grid|star|coordinate)|.*times?|.*time_?(steps?|stamps?|counter|index)"
-    r"|time_?\d|steps?|snapshots?|frames?|iter(ation)?s?|years?|months?|days?|dates?|hours?|cycles?",
+    r"|time_?\d|steps?|snapshots?|frames?|iter(ation)?s?|cycles?|dates?|(decimal_)?years?|yyyy|yr|months?|mon|mm|days?|dd|doy|dayofyear"
+    r"|hours?|hh|minutes?",
     SITE: r"n?(x{1,2}|y{1,2}|z)|[xy]s|[xyz]_?(vec|grid|star|coordinate)|sites?|locations?|space|grid(_?points?)?"
     r"|positions?|lon(gitude)?s?|theta|phi",
     RUN: r"(ensemble|ens)?_?members?(_?id)?|ens(emble)?|runs?(_?id)?|reali[sz]ations?|traj(ectory|ectories)?(_?id)?"
-    r"|copy|seeds?",
+    r"|copy|seeds?|number|rep(licate)?s?|sim(ulation)?s?|trials?",
     LATITUDE: r"lat(itude)?s?",
     VARIABLE: r"var(iable)?s?|components?|channels?|fields?|species|p?lev(el)?s?|layers?|depths?|heights?",
     WAVENUMBER: r"k_?[xyz]|wave_?numbers?(_?[xyz])?|(fourier_?)?modes?|harmonics?|freq(uency|uencies)?(_?[xyz])?",

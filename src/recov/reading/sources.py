@@ -3,6 +3,7 @@
 import math
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -21,6 +22,7 @@ from recov.reading.columns import STEM
 from recov.reading.formats import arrays_in, is_path
 from recov.reading.joining import Part, Run, after, runs_of
 from recov.reading.names import SITE, VARIABLE
+from recov.reading.stored import PLACE
 from recov.reading.vetoes import require_no_contradiction
 from recov.runtime.progress import UNWATCHED, Monitor
 from recov.snapshots import Clock, Provenance, Snapshots
@@ -55,6 +57,7 @@ def read_snapshots(
             if to_map:
                 _require_one_ring(axes, variables)
         parts = [part for part, *_ in opened]
+        _require_one_quantity(parts)
         runs, year, notes = runs_of(parts, by_files=FILES in _listed(options, "time_axis"))
         burn_in, sites = options.get("burn_in", 0), [axis for axis in axes if axis.role == SITE]
         if burn_in >= (shortest := min(sum(part.length for part in run) for run in runs)):
@@ -157,6 +160,28 @@ def _trimmed(run: Run, sites: Sequence[Axis]) -> tuple[Run, float]:
             edges.require_only_sites(lines, run[0].field, number + 1, axis.name, confirmed=axis.why == ASKED)
         require_size(run[0].field.shape[2:])
     return run, max(values.round_off(sample, part.field.source) for part in run[:: math.ceil(len(run) / 8)])
+
+
+def _require_one_quantity(parts: Sequence[Part]) -> None:
+    """Sources are pooled or joined only if what they say of themselves agrees."""
+    said: dict[str, dict[str, str]] = defaultdict(dict)
+    for name, field, *_ in parts:
+        sites, attrs = field.coordinate(-1), field.source.attrs
+        facts = {"units": attrs.get("units"), "place": attrs.get(PLACE)}
+        facts["variable"] = re.sub(r"[\d_]", "", field.name.lower()) if sites.name in field.source.dims else None
+        if sites.role == SITE and sites.values is not None and sites.values.dtype.kind in "fiu":
+            facts["order of sites"] = (
+                f"{sites.name} rising"
+                if np.median(np.diff(sites.values.astype(float))) > 0
+                else f"{sites.name} falling"
+            )
+        for fact, value in facts.items():
+            if value:
+                said[fact].setdefault(str(value), name)
+    for fact, sources in said.items():
+        if len(sources) > 1:
+            shown = ", and ".join(f"{name} has {value}" for value, name in list(sources.items())[:2])
+            raise InputError(f"The sources differ in their {fact}: {shown}. Make them agree, or map them apart.")
 
 
 def _require_one_grid(parts: Sequence[Part]) -> None:

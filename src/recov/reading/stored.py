@@ -8,6 +8,8 @@ import numpy as np
 import xarray
 
 FEWEST_SITES, MOST_SITES = 4, 4096
+PLACE = "recov_place"
+"""The attribute for the one latitude or level at which a field was saved."""
 
 
 class Coordinate(NamedTuple):

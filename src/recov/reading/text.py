@@ -46,14 +46,16 @@ def read_table(path: Path) -> Iterator[Stored]:
         encoding=ENCODING,
         encoding_errors="replace",
     )
-    table = table.dropna(how="all").reset_index(drop=True)
+    filled = table.notna().any(axis=1)
+    table, blank = table[filled].reset_index(drop=True), (~filled).sum()
     if header and len(header) + 1 == table.shape[1]:  # R leaves the row names' column unnamed
         header = ["", *header] if table.iloc[:, -1].notna().any() else [*header, ""]
     if header and len(header) == table.shape[1]:
         table.columns = header
     elif table.iloc[:, -1].isna().all():  # every row ends with the delimiter
         table = table.iloc[:, :-1]
-    yield from arrays_of(table, decimal)
+    for array in arrays_of(table, decimal):
+        yield array.noting(f"{blank:,} rows hold no value at all, and were skipped.") if blank else array
 
 
 def _is_content(line: str) -> bool:

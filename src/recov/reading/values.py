@@ -34,7 +34,8 @@ def checked(view: Stored, *, zeros_are_values: bool) -> tuple[np.ndarray, np.nda
     if not zeros_are_values and not flat[..., 0].all():
         nothing = ~flat.any(axis=2)
         if nothing.any() and not zeros_are_ordinary(flat[~nothing]):
-            states[nothing] = EMPTY
+            beside = np.roll(nothing, 1, axis=1) & ~flat[..., -2:].any(axis=2)  # where writing broke off
+            states[nothing | beside] = EMPTY
     if np.iscomplexobj(flat) or _may_be_missing(low, view.source) or _may_be_missing(high, view.source):
         absent = missing(flat, view.source)
         states[absent.any(axis=2)], states[absent.all(axis=2)] = HOLED, EMPTY
@@ -67,8 +68,8 @@ def zeros_are_ordinary(values: np.ndarray) -> bool:
     """Whether zero is a usual value, as in rain or in counts, and not just one among many."""
     sample = values.ravel()[:: 1 + values.size // 2**16]
     others = np.unique(sample[sample != 0], return_counts=True)[1]
-    zeros = np.count_nonzero(sample == 0)
-    return bool(zeros > 0 and (zeros > 2 * others.max(initial=0) or is_discrete(sample)))
+    zeros, patches = np.count_nonzero(sample == 0), np.count_nonzero(np.diff(sample == 0)) // 2
+    return bool(patches > 2 and (zeros > 2 * others.max(initial=0) or is_discrete(sample)))
 
 
 def _may_be_missing(extreme: float, source: xarray.Variable) -> bool:

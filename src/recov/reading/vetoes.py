@@ -48,7 +48,7 @@ def _not_time(field: Stored) -> str:
     runs, length, *shape = field.shape
     if runs == 1 and ((length < FEW_SNAPSHOTS and 10 * length <= shape[0]) or length <= MOST_SITES < shape[0]):
         return f"that makes {length:,} snapshots of {shape[0]:,} sites"
-    if not 2 * FEWEST_SITES <= length <= MOST_SITES:
+    if not 2 * FEWEST_SITES <= length <= MOST_SITES or min(shape) < FEWEST_SITES:
         return ""
     values = _values(field.sampled(16, length, *[SAMPLED // min(runs, 4) // len(shape) ** 3] * len(shape)))
     for order in (0, 2):  # differences between sites weigh the fine scales more, and so give more evidence
@@ -71,12 +71,15 @@ def _not_runs(field: Stored) -> str:
         return "neighbours along it are more alike than the others, as times or latitudes are"
     in_time = _values(field.sampled(64).along(1, np.s_[:FEW_SNAPSHOTS])) if length < min(runs, FEW_SNAPSHOTS) else None
     if in_time is not None and (length < FEWEST_SITES or _successive(in_time.swapaxes(0, 1)) < RELATED_ABOVE):
-        return f"that makes {runs:,} runs of only {length} unrelated snapshots"
-    if length >= FEW_SNAPSHOTS:
-        halves = np.array_split(np.diff(values - values.mean(axis=1, keepdims=True)), 2, axis=1)
+        sizes = in_time.std(axis=(0, *range(2, in_time.ndim)))
+        if length < 2 * FEWEST_SITES or sizes.max() > UNLIKE_ABOVE * sizes.min():
+            return f"that makes {runs:,} runs of only {length} unrelated snapshots"
+    for order in (0, 1) if length >= FEW_SNAPSHOTS else ():  # the field, and its finer scales
+        halves = np.array_split(np.diff(values - values.mean(axis=1, keepdims=True), order), 2, axis=1)
         sizes = np.log([half.reshape(len(half), -1).std(axis=1) + 1e-300 for half in halves])
-        ratio = np.exp(np.ptp(sizes.mean(axis=0)))
-        if ratio > UNLIKE_ABOVE * np.exp(3 * np.ptp(sizes[0] - sizes[1])):
+        ratio, steps = np.exp(np.ptp(sizes.mean(axis=0))), np.diff(halves[0], axis=1)
+        independent = halves[0].shape[1] * min(1, steps.var() / (halves[0].var() or 1) / 4)
+        if independent > FEWEST_SITES and ratio > UNLIKE_ABOVE * np.exp(3 * np.ptp(sizes[0] - sizes[1])):
             return f"one varies {ratio:.2g} times as much as another"
     return ""
 

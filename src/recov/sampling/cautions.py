@@ -6,15 +6,19 @@ With `open_ends` or `shuffled`, scores could be false. With the others they stil
 import math
 
 import numpy as np
+import scipy.fft
 
 from recov.options import option
 from recov.sampling.autocorrelation import autocorrelation
 from recov.sampling.leaks import has_close_neighbours
+from recov.sampling.ordering import Order
 from recov.sampling.summary import LITTLE_DATA_BELOW, DataSummary
-from recov.snapshots import Snapshots
+from recov.snapshots import Rows, Snapshots
 
 PERIODIC = "The data is nearly periodic"
 RETURNS_ABOVE = 0.8
+LINE_SHARE, LINE_ABOVE, FEWEST_CYCLES = 0.05, 30, 4
+TIED_ABOVE = 0.3
 STRETCHES = 12
 DRIFT_T, DRIFT_SIZE = 7.0, 0.25
 OPEN_ENDS_ABOVE, SURELY_OPEN_ABOVE = 1.25, 6
@@ -22,12 +26,15 @@ OPEN_ENDS_ABOVE, SURELY_OPEN_ABOVE = 1.25, 6
 SAMPLED_VALUES = 2**21
 
 
-def of_field(snapshots: Snapshots, summary: DataSummary, standardised: np.ndarray) -> list[str]:
-    found = []
+def of_field(order: Order, summary: DataSummary, standardised: np.ndarray) -> list[str]:
+    found, snapshots = [], order.snapshots
     if standardised.any():
-        most, longest = SAMPLED_VALUES // snapshots.grid.points, max(snapshots.runs, key=len)
-        near, far = longest[:most], longest[:: math.ceil(len(longest) / most)]
-        periodic = near_periodic(snapshots, near) or (near != far and near_periodic(snapshots, far))
+        longest: Rows = max(snapshots.runs, key=len)
+        if len(order.rows) < len(snapshots):  # without the copies
+            longest = np.intersect1d(order.rows, longest)
+        most = SAMPLED_VALUES // snapshots.grid.points
+        steps = sorted({1, max(1, math.ceil(len(longest) / most))})
+        periodic = next(filter(None, (near_periodic(snapshots, longest[::step][:most], step) for step in steps)), "")
         found = [periodic, drifting(standardised, "data"), outliers(standardised)]
         if summary.effective_snapshots < LITTLE_DATA_BELOW:
             effect = "scores are noisy, and may lie far below the true R"
@@ -44,23 +51,37 @@ def of_given(standardised: np.ndarray, *, too_slow: bool) -> list[str]:
     return [caution for caution in found if caution]
 
 
-def near_periodic(snapshots: Snapshots, rows: range) -> str:
-    """The field decorrelates and then returns."""
+def near_periodic(snapshots: Snapshots, rows: Rows, step: int) -> str:
+    """The field decorrelates and then returns, wholly or in part."""
     if len(rows) < 40:
         return ""
-    modes, spacing = snapshots.grid.complex_modes(snapshots.columns(rows)), rows.step * snapshots.stride
+    modes, spacing = snapshots.grid.complex_modes(snapshots.columns(rows)), step * snapshots.stride
     variance = modes.var(axis=0)
     strongest = np.argsort(-variance)[:16]
     weights = variance[strongest] / variance[strongest].sum()
     rho = autocorrelation(modes[None, :, strongest], len(modes) // 2).real @ weights
     after = np.where(np.logical_or.accumulate(rho < 0.5), rho, 0)
     if after.max() < RETURNS_ABOVE:
-        return ""
+        return "" if snapshots.system else _cycle(modes[:, strongest], spacing)
     first = int(np.argmax(after >= RETURNS_ABOVE))
     lag = first + int(np.argmax(np.diff(after[first:], append=-np.inf) < 0))
     return (
         f"{PERIODIC}: it returns to a correlation of {min(rho[lag], 1):.2f} after {lag * spacing:,} "
         "snapshots, so held-out snapshots repeat fitted ones."
+    )
+
+
+def _cycle(modes: np.ndarray, spacing: int) -> str:
+    """One frequency holds much of the variance, and far more than those around it."""
+    power = np.sum(np.abs(scipy.fft.fft(modes - modes.mean(axis=0), 4 * len(modes), axis=0)) ** 2, axis=1)
+    power = (power + np.roll(power[::-1], 1))[: len(power) // 2]
+    peak = int(power.argmax())
+    around = np.median(np.r_[power[peak // 2 : max(0, peak - 8)][-40:], power[peak + 8 : peak + 48], power[-1]])
+    if peak < 4 * FEWEST_CYCLES or power[peak] < max(LINE_SHARE * power.sum() / 4, LINE_ABOVE * around):
+        return ""
+    return (
+        f"The data has a cycle of about {4 * len(modes) * spacing / peak:.4g} snapshots, and the scores include what "
+        f"that explains. If it is imposed, as the seasons are, give its exact length as {option('cycle')}."
     )
 
 
@@ -110,6 +131,14 @@ def outliers(standardised: np.ndarray) -> str:
     if len(energy) < 100 or energy[-(len(energy) // 100) :].sum() <= energy.sum() / 2:
         return ""
     return "A few snapshots hold most of the variance, so they decide the scores and the intervals are too narrow."
+
+
+def close_pairs_are_real(snapshots: Snapshots, cautions: list[str]) -> bool:
+    """As in a simulation, on a periodic orbit, or in a field such as rain, whose values are often exactly equal."""
+    if snapshots.system or snapshots.independent or any(caution.startswith(PERIODIC) for caution in cautions):
+        return True
+    sample = snapshots.take(range(0, len(snapshots), math.ceil(len(snapshots) * snapshots.grid.points / 2**16)))
+    return bool(np.unique(sample, return_counts=True)[1].max() > TIED_ABOVE * sample.size)
 
 
 def shuffled(fitting: np.ndarray, held_out: np.ndarray, variance: np.ndarray, time: float) -> str:

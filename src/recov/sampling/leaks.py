@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import scipy.fft
@@ -14,7 +15,7 @@ REPEATED_ABOVE = 0.05
 COMPARED_VALUES, MOST_MODES = 2**20, 16
 STANDS_OUT_BY = 7
 """A lag's correlation, in units of that at the lags around it."""
-SHORTEST_LAG, FEWEST_TIMES = 60, 3
+SHORTEST_LAG, FEWEST_TIMES = 16, 3
 """A return sooner than this, in rows or in autocorrelation times, belongs to the dynamics."""
 MOST_LAGS = 200
 COPY_ABOVE = 0.15
@@ -22,6 +23,16 @@ COPY_ABOVE = 0.15
 PROBES, MOST_ROWS, MOST_COLUMNS, MOST_RANK, FEWEST_STRETCHES = 400, 2**17, 64, 4096, 64
 CLOSER_BY, MOST_CLOSE = 1.8, 64
 """Chaotic attractors reach 1.3. A cluster of more neighbours than this is a regime of the flow."""
+
+
+class Copies(NamedTuple):
+    rows: np.ndarray
+    """Whether each lies in one."""
+    nearest: int
+    furthest: int
+    """Of the lags at which they follow."""
+    redundancy: float
+    """How many rows, with the copies left in, are worth one without them."""
 
 
 def without_repeats(snapshots: Snapshots) -> Rows:
@@ -34,12 +45,13 @@ def without_repeats(snapshots: Snapshots) -> Rows:
     return np.union1d(np.unique(marks, return_index=True)[1], np.flatnonzero(flat))
 
 
-def copied_stretches(snapshots: Snapshots, rows: Rows, *, but_at_equal_times: bool) -> tuple[np.ndarray, int]:
-    """Which rows lie in a stretch that follows an earlier one, and the least lag at which one does.
+def copied_stretches(snapshots: Snapshots, rows: Rows, *, but_at_equal_times: bool) -> Copies:
+    """Those that follow an earlier stretch.
 
     Chance and close returns spread likeness over many lags. A copy piles it up at one.
     """
     copied, lags, time = np.zeros(len(rows), bool), [], snapshots.locate(rows)[:, 1] / snapshots.stride
+    likenesses: dict[int, float] = {}
     for series in _series(snapshots, rows):
         unit = series / np.linalg.norm(series, axis=1, keepdims=True).clip(1e-30)
         peaks, noise = _outstanding_lags(unit)
@@ -52,8 +64,9 @@ def copied_stretches(snapshots: Snapshots, rows: Rows, *, but_at_equal_times: bo
                 likeness[np.abs(time[lag:] - time[:-lag]) < max(SHORTEST_LAG, FEWEST_TIMES * memory)] = 0
             if (alike := _alike(likeness, noise)).any():
                 copied[lag:] |= alike
-                lags.append(int(lag))
-    return copied, min(lags, default=0)
+                lags += [int(lag), int(peaks.max())]
+                likenesses[lag] = max(likenesses.get(lag, 0), float(likeness.mean()))
+    return Copies(copied, min(lags, default=0), max(lags, default=0), 1 + 2 * sum(likenesses.values()))
 
 
 def has_close_neighbours(fitting: np.ndarray, held_out: np.ndarray, variance: np.ndarray, time: float) -> bool:
@@ -66,7 +79,7 @@ def has_close_neighbours(fitting: np.ndarray, held_out: np.ndarray, variance: np
     weights = (variance[strongest] / variance.max()) ** 0.25  # weak modes count, but do not fold a small attractor
     size = math.ceil(time)
     rows = fitting[: min(len(fitting), MOST_ROWS) // size * size, strongest] * weights
-    if len(rows) < FEWEST_STRETCHES * size or is_discrete(rows):
+    if len(rows) < FEWEST_STRETCHES * size:
         return False
     ranks = 2 ** np.arange(int(math.log2(min(len(rows) // size // 4, MOST_RANK))) + 1)
     rows = np.c_[-2 * rows, np.sum(rows**2, axis=1)].reshape(-1, size, len(strongest) + 1)
@@ -95,7 +108,7 @@ def _marks(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _series(snapshots: Snapshots, rows: Rows) -> Iterator[np.ndarray]:
     """The strongest modes; their steps, for a slow field; and their amplitudes, which no shift or mirror changes."""
     grid = snapshots.grid
-    if len(rows) < 2 * SHORTEST_LAG:
+    if len(rows) < 4 * SHORTEST_LAG:
         return
     sample = grid.complex_modes(snapshots.columns(rows[:: math.ceil(len(rows) * grid.points / COMPARED_VALUES * 4)]))
     variance = sample.var(axis=0)
@@ -120,7 +133,7 @@ def _outstanding_lags(unit: np.ndarray) -> tuple[np.ndarray, float]:
     count = len(unit)
     spectrum = scipy.fft.fft(unit.T, scipy.fft.next_fast_len(2 * count))
     sums = scipy.fft.ifft(np.sum(np.abs(spectrum) ** 2, axis=0))[:count].real
-    scaled = (sums / np.sqrt(count - np.arange(count)))[: -SHORTEST_LAG // 3]
+    scaled = (sums / np.sqrt(count - np.arange(count)))[:-SHORTEST_LAG]
     noise = np.quantile(np.abs(scaled), 0.75)
     octaves = np.split(np.abs(scaled), 2 ** np.arange(int(math.log2(len(scaled)))))
     around = np.concatenate([np.full(len(octave), max(noise, np.quantile(octave, 0.75))) for octave in octaves])
@@ -136,7 +149,7 @@ def _alike(likeness: np.ndarray, noise: float) -> np.ndarray:
     start, alike = int(np.argmin(gains[: stop + 1])), np.zeros(len(likeness), bool)
     span = likeness[start:stop]
     if span.sum() > max(COPY_ABOVE * len(span), STANDS_OUT_BY * noise * np.sqrt(len(span))):
-        window = int(np.clip((6 * noise / span.mean()) ** 2, SHORTEST_LAG // 3, len(span)))
+        window = int(np.clip((6 * noise / span.mean()) ** 2, SHORTEST_LAG, len(span)))
         sums = np.cumsum(np.pad(span, (window // 2 + 1, (window - 1) // 2), "reflect"))
         smooth = sums[window:] - sums[:-window]
         alike[start:stop] = smooth > np.quantile(smooth, 0.9) / 3

@@ -13,7 +13,7 @@ RELATED_ABOVE, CHANCE_TIMES = 0.3, 5
 """Runs are related if they correlate this strongly, or this many times as much as they would by chance."""
 SAMPLED_VALUES, SAMPLED_RUNS = 2**20, 64
 FEWEST_SAMPLED_ROWS = 4096
-FEWEST_ROWS_OF_RUN, FEWEST_TIMES_OF_RUN = 100, 30
+FEWEST_ROWS_OF_RUN, FEWEST_TIMES_OF_RUN = 40, 10
 """A run's mean is its own only if the run is this long, in rows and in autocorrelation times."""
 FALSE_ALARMS = 1e-4
 
@@ -29,14 +29,19 @@ class Order(NamedTuple):
     """Their correlation at equal times."""
     unlike: bool = False
     """Whether their means differ."""
+    reach: int = 0
+    repeats: float = 1
+    """For overlapping windows of one run: how many rows apart they share states, and how often each state recurs."""
 
     @property
     def redundancy(self) -> float:
-        """How many of the interleaved rows are worth one independent of the others."""
-        return 1 + (self.together - 1) * self.likeness
+        """How many rows that copy one another are worth one."""
+        return self.repeats * (1 + (self.together - 1) * self.likeness)
 
     @property
     def notes(self) -> list[str]:
+        if self.reach:
+            return [f"Stretches overlap up to {self.reach:,} snapshots back, and the split allows for that."]
         if self.likeness:
             return ["The runs resemble one another at equal times, so all are split at the same times."]
         return ["The runs' means differ, so each run has a part in every block."] if self.unlike else []

@@ -18,6 +18,7 @@ from recov.sampling.split import (
     FITTING_SHARE,
     LEAST_FITTING_SHARE,
     TEST_SHARE,
+    VALIDATION_SHARE,
     Layout,
     Sizes,
     Split,
@@ -72,13 +73,17 @@ def _arranged(snapshots: Snapshots, sizes: Sizes | None) -> tuple[Order, Baselin
     if baseline and order.likeness:  # the runs may share no more than a cycle
         order = splitting_order(departures, rows, unlike=unlike)
         departures, baseline, removed = baseline_for(order)
-    copied, lag = leaks.copied_stretches(departures, rows, but_at_equal_times=order.likeness > 0)
-    if copied.any():
+    copies = leaks.copied_stretches(departures, rows, but_at_equal_times=order.likeness > 0)
+    if copies.rows.mean() > 0.5 and copies.furthest < VALIDATION_SHARE * len(rows):  # sliding windows
+        order = Order(departures, rows, [len(rows)], reach=copies.furthest, repeats=copies.redundancy)
+    elif copies.rows.any():
         notes.append(
-            f"{copied.sum():,} snapshots were left out: they lie in stretches that follow earlier ones, the nearest "
-            f"{lag * snapshots.stride:,} snapshots back. If that is a cycle, remove it with {option('cycle')}."
+            f"{copies.rows.sum():,} snapshots were left out: they lie in stretches that follow earlier ones, "
+            f"the nearest {copies.nearest * snapshots.stride:,} snapshots back. "
+            f"If that is a cycle, remove it with {option('cycle')}."
         )
-        order = splitting_order(departures, np.asarray(rows)[~copied], unlike=unlike)
+        order = splitting_order(departures, np.asarray(rows)[~copies.rows], unlike=unlike)
+    if copies.rows.any():
         departures, baseline, removed = baseline_for(order)
     return order._replace(snapshots=departures), baseline, removed, notes + order.notes
 
@@ -103,11 +108,12 @@ def _prepared(snapshots: Snapshots, question: Question, sizes: Sizes | None) -> 
         task = Task(ring(2 * top + 1))  # no triad wraps around a ring this empty
     if not targets:
         columns = _standardised(snapshots, [order.rows], spectrum.scaling, task.grid.points)
-        return replace(summary, cautions=cautions.of_field(snapshots, summary, columns)), None
+        return replace(summary, cautions=cautions.of_field(order, summary, columns)), None
 
     slowest = spectrum.times[targets].max() if task.target.IS_FIELD else spectrum.times.max()
     given_scaling, given_time = _of_given(order, early) if task.target.NEEDS == "given" else (None, 1.0)
     slowest, given_time = order.together * float(max(slowest, given_time)), order.together * given_time
+    slowest = max(slowest, order.reach / 2)
     if sizes:
         layout = fixed_layout(order.lengths, sizes, slowest)
     else:
@@ -117,7 +123,7 @@ def _prepared(snapshots: Snapshots, question: Question, sizes: Sizes | None) -> 
     rows = [order.rows[part.start : part.stop : part.step] for part in layout.blocks]
     examined = rows if sizes else [order.rows]
     columns = _standardised(snapshots, examined, spectrum.scaling, task.grid.points)
-    found, given = cautions.of_field(snapshots, summary, columns), None
+    found, given = cautions.of_field(order, summary, columns), None
     if given_scaling:
         given = _standardised(snapshots, examined, given_scaling, task.grid.points, GIVEN)
         found += cautions.of_given(given, too_slow=count < FEWEST_TIMES * given_time)
@@ -130,7 +136,7 @@ def _prepared(snapshots: Snapshots, question: Question, sizes: Sizes | None) -> 
     split = Split(fitting, validation, test, layout.gap, max(1.0, slowest / layout.blocks[2].step))
     blocks = Blocks(split, *(whole[part] for part in parts))
 
-    if not (snapshots.system or snapshots.independent or any(one.startswith(cautions.PERIODIC) for one in found)):
+    if not cautions.close_pairs_are_real(snapshots, found):
         variance = spectrum.scaling.scale[: task.grid.points] ** 2
         obstacles.append(cautions.shuffled(blocks.fitting.columns, blocks.test.columns, variance, slowest))
     coupled = symmetry.coupled_modes(task.grid, blocks.fitting.columns, order.together * spectrum.times)
@@ -148,9 +154,10 @@ def _prepared(snapshots: Snapshots, question: Question, sizes: Sizes | None) -> 
 
 def _summary(order: Order, task: Task, spectrum: Spectrum, notes: list[str]) -> DataSummary:
     snapshots, count, live, times = order.snapshots, len(order.rows), spectrum.live, spectrum.times
-    needed = FEWEST_TIMES * order.together * times
+    needed = FEWEST_TIMES * (order.together if order.likeness else order.repeats) * times
     if live.any() and count < 2 * np.median(needed[live]):
         needed *= 2  # short data hides how slow its modes are, so none is given the benefit of the doubt
+    needed = np.maximum(needed, FEWEST_TIMES / 2 * order.together * times)  # each run is split in three
     facts: dict = snapshots.provenance._asdict() | {"notes": snapshots.provenance.notes + notes}
     return DataSummary(
         label=snapshots.label,

@@ -15,7 +15,7 @@ BLOCK_COUNTS = np.array([3, 6, 12, 24, 48])
 SLOW_BELOW, STILL_RISING_BELOW = 1e-3, 0.1
 """Chances, were there no memory."""
 SKEW_WEIGHT = 1.5
-TINY = 1e-300
+WIDEST, TINY = 30, 1e-300
 
 
 def widening(coarse: np.ndarray, fine: np.ndarray, earlier: Callable[[], Sequence[np.ndarray]]) -> np.ndarray:
@@ -34,7 +34,7 @@ def widening(coarse: np.ndarray, fine: np.ndarray, earlier: Callable[[], Sequenc
         [sums] = earlier()
         excess = _log_ratio(sums) - _log_ratio(fine) - np.linalg.norm(_influence(sums), axis=1) / 2
         wanted += np.where(is_slow & sums[1].any(axis=1), excess.clip(0), 0)
-    return np.maximum(1, wanted / given)
+    return np.clip(wanted / given, 1, WIDEST)
 
 
 def _with_memory(influence: np.ndarray) -> np.ndarray:
