@@ -225,6 +225,8 @@ class Trap:
             "'#REF!' is not",
         ),
         ("blank.csv", lambda path: frame().assign(x9=None).to_csv(path), "missing values .* site 8"),
+        ("total.csv", lambda path: frame(t=[*TIMES[:-1], "Total"]).to_csv(path), "'Total' is not a number"),
+        ("mean.csv", lambda path: frame(day=["2020-01-01"] * 299 + ["Mean"]).to_csv(path), "'Mean' stands among dates"),
         ("gap.csv", lambda path: frame().drop(columns="x4").to_csv(path), "x3 is followed by x5"),
         ("unnamed.csv", lambda path: frame().rename(columns={"x1": ""}).to_csv(path), "column 2 has no name"),
         ("wide.csv", lambda path: frame().to_csv(path, encoding="utf-16"), "not plain text"),

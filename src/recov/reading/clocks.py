@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import pandas as pd
 import xarray
 
 from recov.calendars import REAL_YEAR
+from recov.errors import InputError
 from recov.reading.edges import evenly_spaced
 from recov.reading.names import bare
 
@@ -39,6 +41,8 @@ def as_times(name: str, values: Any, attrs: Mapping[str, Any] | None = None) -> 
         days = pd.to_datetime(column.astype(int).astype(str), format="%Y%m%d", errors="coerce")
         if days.notna().all():
             return (days + pd.to_timedelta(column % 1, unit="D")).to_numpy()
+    elif bare(name) == "date" and column.between(10_000, 80_000).all():  # as a spreadsheet counts them
+        return pd.to_datetime(column, unit="D", origin="1899-12-30").to_numpy()
     elif re.fullmatch(r"(decimal_)?years?", bare(name)) and np.any(column % 1):
         return _from_years(column)
     return column.to_numpy()
@@ -93,19 +97,20 @@ def _from_text(column: pd.Series) -> np.ndarray:
     if hasattr(column.iloc[0], "calendar") or column.dtype.kind in "bm" or not looks_so:
         return column.to_numpy()
     with warnings.catch_warnings(action="ignore"):  # that it is guessing the format
+        read = partial(pd.to_datetime, errors="coerce", utc=True)
         ways: list[dict] = [{"format": style} for style in DATE_FORMATS] + [{"dayfirst": True}]
-        ways = [
-            way
-            for way in ways
-            if pd.to_datetime(column[:100], errors="coerce", utc=True, **way).count() == column[:100].count()
+        found = [
+            read(column, **way).dt.tz_convert(None) for way in ways if read(column[:100], **way).notna().mean() > 0.9
         ]
-        read = [pd.to_datetime(column, errors="coerce", utc=True, **way).dt.tz_convert(None) for way in ways]
-    if read := [dates.to_numpy() for dates in read if dates.count() == column.count()]:
-        return min(read, key=lambda dates: np.ptp(np.diff(np.unique(dates[~np.isnat(dates)])).tolist() or [0]))
+    if whole := [dates.to_numpy() for dates in found if dates.count() == column.count()]:
+        return min(whole, key=lambda dates: np.ptp(np.diff(np.unique(dates[~np.isnat(dates)])).tolist() or [0]))
     with suppress(ValueError, TypeError):  # 30 February
         import cftime
 
         return np.array([cftime.datetime.strptime(text[:10], "%Y-%m-%d", "360_day") for text in column])
+    if found:
+        odd = column[max(found, key=pd.Series.count).isna() & column.notna()]
+        raise InputError(f"{odd.iloc[0]!r} stands among dates and is none (data row {odd.index[0] + 1}).")
     return column.to_numpy()
 
 

@@ -35,7 +35,7 @@ def arrays_of(table: pd.DataFrame, decimal: str = ".") -> Iterator[Stored]:
         if _is_text(table[i], decimal):
             labels[i] = clocks.as_times(names[i], table[i])
         elif (not names[i] or role_of(names[i])) and _is_label(parsed(table[i], decimal), names[i]):
-            labels[i] = clocks.as_times(names[i], parsed(table[i], decimal))
+            labels[i] = clocks.as_times(names[i], _numbers(table[i], names[i] or str(i + 1), decimal))
         elif names[i]:
             quantities.append(i)
         else:
