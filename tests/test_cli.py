@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import xarray as xr
 import yaml
-from fields import planted_triad
+from fields import planted_triad, weather
 from studies import ROOT, Study
 
 from recov import load_predictor, recoverability_map
@@ -59,6 +60,27 @@ def test_a_mistake_gives_a_short_message_and_writes_nothing(folder, arguments, m
     done = recov("map", "--out", "out", *arguments, cwd=folder)
     assert done.returncode != 0 and message in done.stderr and len(done.stderr.splitlines()) <= 2
     assert [path.name for path in folder.iterdir()] == ["field.npy"]
+
+
+def test_the_flags_that_a_refusal_prints_can_be_pasted(tmp_path):
+    np.save(tmp_path / "plane.npy", weather(100, 24, 32))
+    [flags] = re.findall(r"or (--time-axis[^,]*) if the field has", recov("inspect", "plane.npy", cwd=tmp_path).stderr)
+    found = json.loads(recov("inspect", "plane.npy", "--json", *flags.replace("and", "").split(), cwd=tmp_path).stdout)
+    assert (found["snapshots"], found["shape"], found["sites"], found["variables"]) == (100, [24, 32], 768, ["field"])
+
+
+def test_the_workflow_reads_with_the_same_options(tmp_path):
+    seasons = np.outer(np.sin(np.arange(3000) / 58.13), FIELD[0])
+    coordinates = {"time": pd.date_range("2001", periods=3000), "lat": [40.0, 50.0], "lon": 30.0 * np.arange(12)}
+    xr.DataArray(np.stack([0 * FIELD, FIELD + 3 * seasons], 1), coordinates, name="z").to_netcdf(tmp_path / "z.nc")
+    study = Study(tmp_path, {"data": {"z": {"files": "z.nc", "select": "lat=49"}}, "estimators": ["triad"]})
+    study.run(target="results/maps.csv results/predictors/z.npz")
+    expected = recoverability_map(tmp_path / "z.nc", select={"lat": 49}, estimators="triad")
+    np.testing.assert_allclose(study.table("maps")["R"], expected.table["R"], atol=1e-9)
+    assert "an annual cycle" in study.table("reading").query("kind == 'anomalies'")["note"].item()
+    np.testing.assert_array_equal(
+        *(one.complete(FIELD, 3, time="2020-07-01") for one in (load_predictor(study.results), expected.predictor))
+    )
 
 
 def test_out_replaces_only_what_recov_wrote(folder):

@@ -5,8 +5,10 @@ import yaml
 from studies import ROOT
 
 from recov.errors import InputError
+from recov.settings.data import Data
 from recov.settings.reference import default_config
 from recov.settings.study import Settings, resolve
+from recov.study.job import READING_KEYS
 
 
 def test_the_default_config_is_the_models():
@@ -58,3 +60,7 @@ def test_a_bad_config_is_refused_in_one_line_that_names_the_key(config, message)
         resolve(config)
     [_, line] = str(refusal.value).splitlines()
     assert message in line
+
+
+def test_a_job_can_name_every_reading_option_by_its_config_key():
+    assert set(READING_KEYS) == set(Data.model_fields) - {"files"}
