@@ -1,6 +1,6 @@
 """How often `R_low` exceeds a known R, on Gaussian, intermittent and slowly mixing fields.
 
-Usage: python benchmarks/coverage.py [SEEDS]. `triad` can find all of the planted dependence, so its bound is tight.
+Usage: python benchmarks/intervals.py [SEEDS]. `triad` can find all of the planted dependence, so its bound is tight.
 """
 
 import sys

@@ -31,7 +31,7 @@ WINTERS = pd.DatetimeIndex([day for day in pd.date_range("1980", "2020") if day.
 CASES = {
     "annual": (dated(forced(wave(365.25)), DAYS), {}, "an annual cycle"),
     "monsoon": (dated(forced(4.0 * DAYS.month.isin([6, 7])), DAYS), {}, "an annual cycle"),
-    "winters": (dated(forced(6 * np.sin(WINTERS.dayofyear / 58.13)), WINTERS), {}, "an annual cycle"),
+    "winters": (dated(forced(6 * np.sin(WINTERS.day_of_year / 58.13)), WINTERS), {}, "an annual cycle"),
     "monthly": (dated(forced(wave(12)), pd.date_range("1750", periods=3000, freq="MS")), {}, "an annual cycle"),
     "360 days": (
         dated(forced(wave(360)), xr.date_range("0001-01-01", periods=3000, calendar="360_day")),

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")]
 
 PROGRAM = """
-import resource
+from pathlib import Path
 import numpy as np
 from fitting import fitted, prepared
 from recov.diagnostics.lyapunov import spectrum
@@ -24,7 +24,8 @@ small, large, system = data(4000), data(150_000), KuramotoSivashinsky(257, 0.25,
 start = 0.1 * system.start("random", 64, 0)
 for long in (False, True):
     {}
-    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+    # getrusage would start from the parent's peak.
+    print(int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024)
 """
 LOOPS = {
     "equivariant": "fitted('equivariant', small, [(9, 8)], width=20, layers=3, batch_size=96, steps=[500, 3000][long])",
