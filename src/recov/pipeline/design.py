@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 from recov.diagnostics.rff.cells import RffRequest
@@ -51,9 +52,13 @@ class Dataset:
         return Ensemble(system, run.start, run.members, length, run.stride, run.burn_in, study.seed)
 
     def cells(self) -> list[Cell]:
-        return self.settings.task.cells() if self.settings.sizes else self.scorable(self)
+        return self._all_cells if self.settings.sizes else self.scorable(self)
 
-    @property
+    @cached_property
+    def _all_cells(self) -> list[Cell]:
+        return self.settings.task.cells()
+
+    @cached_property
     def checked(self) -> CellChoice:
         """The cells that the diagnostics look at."""
         choice = self.settings.diagnostics.cells
