@@ -4,10 +4,11 @@ import subprocess
 import sys
 import threading
 
+import numpy as np
 import pytest
 
 from recov.errors import DeviceError, StoreError
-from recov.runtime import devices
+from recov.runtime import compiled, devices
 from recov.runtime.locks import locked
 
 
@@ -36,6 +37,11 @@ def test_local_jobs_take_a_gpu_each_and_a_third_waits(machine, monkeypatch):
             assert (first, second, late) == ("card 0", "card 1", [])
         waiting.join(10)
         assert late == ["card 1"]
+
+
+def test_products_on_a_gpu_keep_all_of_float32(monkeypatch):
+    monkeypatch.setattr(compiled, "on_cpu", lambda: False)
+    assert "HIGHEST" in compiled.jit(lambda a: a @ a).lower(np.eye(3, dtype=np.float32)).as_text()
 
 
 def test_slurms_assignment_is_left_alone(machine):

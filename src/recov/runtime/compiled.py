@@ -7,7 +7,7 @@ So every compiled loop in recov is short, and Python repeats the call.
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import partial, wraps
 from typing import Any
 
 import jax
@@ -22,7 +22,16 @@ CPU_SLICE_ROWS, GPU_SLICE_ROWS = 512, 65_536
 SLICES_IN_CALL = 8
 MOST_THREADS = 8
 
-jit = partial(jax.jit, compiler_options=XLA_OPTIONS)
+
+def jit(function: Callable[..., Any], **options: Any) -> Any:
+    """`jax.jit`, with products in full float32 on a GPU too, which by default rounds their factors to ten bits."""
+
+    @wraps(function)
+    def precise(*arguments: Any, **keywords: Any) -> Any:
+        with jax.default_matmul_precision(None if on_cpu() else "highest"):
+            return function(*arguments, **keywords)
+
+    return jax.jit(precise, compiler_options=XLA_OPTIONS, **options)
 
 
 def on_cpu() -> bool:
