@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from recov.errors import InputError
-from recov.options import option
+from recov.options import AT, option
 from recov.outputs.context import Context, Outputs, best_rows, write_outputs
-from recov.reading.sources import by_source, label_for, read_snapshots
+from recov.outputs.labelled import as_xarray
+from recov.reading.sources import by_source, label_for, positions_in, read_snapshots
 from recov.report.captions import FIGURES, TABLES
 from recov.runtime import devices
 from recov.runtime.progress_bar import progress_bar
@@ -23,6 +24,7 @@ from recov.storage import owned
 from recov.tasks import Question
 
 if TYPE_CHECKING:
+    import xarray
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
@@ -30,12 +32,13 @@ if TYPE_CHECKING:
 
 FILES = [
     "maps.csv",
+    "maps.nc",
     "report.html",
     "settings.yaml",
     "predictor.npz",
     *(
         f"tables/{name}.csv"
-        for name in (*TABLES, "reading", "decorrelation", "rff_settings", "triads", "triad_degrees")
+        for name in (*TABLES, "reading", "spectrum", "decorrelation", "rff_settings", "triads", "triad_degrees")
     ),
     *(f"figures/{name}.{suffix}" for name in FIGURES for suffix in ("png", "pdf")),
 ]
@@ -45,13 +48,13 @@ MOST_EFFORT = 10_000
 @dataclass(frozen=True, repr=False)
 class MapResult:
     tables: dict[str, pd.DataFrame]
-    """`maps`, `summary`, `monotonicity`, `onset`, `modes`, `reading`, and those of any diagnostics."""
+    """`maps`, `summary`, `monotonicity`, `onset`, `spectrum`, `modes`, `reading`, and those of any diagnostics."""
     figures: dict[str, Figure]
-    """Those of any diagnostics."""
+    """The pictures of the field, and those of any diagnostics."""
     data_summary: DataSummary
-    """How the snapshots were read, and what they can support."""
-    predictor: Predictor | None
-    """The best estimator of each cell, or None if no cell has a score."""
+    """How the snapshots were read, and what they can support. Of several positions, the middle one with a map."""
+    predictors: dict[str, Predictor]
+    """The best estimator of each cell, for each dataset that has a score. Each position is a dataset."""
     config: dict[str, Any]
     """The settings, as a config for the workflow."""
     context: Context
@@ -64,18 +67,37 @@ class MapResult:
         return self.tables["maps"]
 
     @property
+    def predictor(self) -> Predictor | None:
+        """The best estimator of each cell, or None if no cell has a score."""
+        if len(self.context.datasets) > 1:
+            raise InputError(f"Each position has a predictor. Take one of result.predictors: {[*self.predictors]}.")
+        return next(iter(self.predictors.values()), None)
+
+    def to_xarray(self) -> xarray.Dataset:
+        """The scores by `estimator`, `k` and `k_cut`, and by `variable` and position if there are several."""
+        return as_xarray(self.table, self.context.by)
+
+    @property
     def cautions(self) -> list[str]:
         return self.data_summary.cautions
 
     def plot(self, ax: Axes | None = None, *, vmax: float = 1) -> Figure:
-        """Draw the `best` map on `ax`, or beside each mode's energy in a new pyplot figure. `vmax` tops the scale."""
+        """Draw the `best` map on `ax`, or beside each mode's energy in a new pyplot figure. `vmax` tops the scale.
+
+        Of several variables, `ax` gets the first.
+        """
         from matplotlib import pyplot
 
         from recov.outputs.map_figures import draw_dataset, maps_with_energy
+        from recov.outputs.positions import draw_positions
 
         if ax is None:
-            return maps_with_energy(self.table, self.tables["modes"], new=pyplot.figure, vmax=vmax)
-        draw_dataset(ax, self.table, vmax=vmax)
+            return maps_with_energy(self.context, self.table, self.tables["modes"], new=pyplot.figure, vmax=vmax)
+        rows = self.table[self.table["variable"] == self.table["variable"].iloc[0]]
+        if self.context.by:
+            draw_positions(ax, rows, self.context.by, nearest=False, vmax=vmax)
+        else:
+            draw_dataset(ax, rows, vmax=vmax)
         return ax.get_figure(root=True)  # type: ignore[return-value]
 
     def save(self, directory: str | os.PathLike) -> None:
@@ -85,28 +107,38 @@ class MapResult:
         from recov.report.page import write_report
         from recov.storage import predictors
 
-        with owned.staged(Path(directory), FILES) as stage:
-            own = {"map": maps_with_energy(self.table, self.tables["modes"])}
+        with owned.staged(Path(directory), files_in(Path(directory))) as stage:
+            own = {"map": maps_with_energy(self.context, self.table, self.tables["modes"])}
             figures = own | {"onset": onset_curves(self.context, self.tables["onset"])} | self.figures
-            files = write_outputs(stage, Outputs(self.tables, figures), self.context.dpi)
+            files = write_outputs(stage, Outputs(self.tables, figures), self.context)
             write_report(stage, self.context, files, self.config, self.machines)
-            if self.predictor is not None:
-                predictors.save(stage / predictors.NAME, self.predictor)
+            for label, predictor in self.predictors.items():
+                name = f"{predictors.STUDY_FOLDER}/{label}.npz" if len(self.context.datasets) > 1 else predictors.NAME
+                predictors.save(stage / name, predictor)
 
     def __repr__(self) -> str:
         scores = best_rows(self.table)["R"].dropna()
         found = f"mean {scores.mean():z.3f}, highest {scores.max():z.3f}" if len(scores) else "see table.note"
-        lines = [f"Lower bounds on R for {len(scores)} cells of {self.data_summary.label}: {found}."]
+        lines = [f"Lower bounds on R for {len(scores)} cells of {self.data_summary.label.partition(AT)[0]}: {found}."]
         lines = [*filter(None, [self.data_summary.removed]), *lines]
         return "\n".join(lines + [f"Caution: {caution}" for caution in self.cautions])
 
 
+def files_in(directory: Path) -> list[str]:
+    """Those that a map may replace or remove there."""
+    return FILES + [name for name in owned.names(directory) if name.startswith("predictors/")]
+
+
 def inspect(snapshots: Any, *, given: Any = None, progress: bool = False, **reading: Any) -> DataSummary:
-    """Read and summarise as `recoverability_map` does, and train nothing."""
+    """Read and summarise as `recoverability_map` does, and train nothing. Of positions, it takes the middle one."""
     with progress_bar(progress) as monitor:
-        read = read_snapshots(
-            snapshots, given=given, monitor=monitor, to_map=False, **dict(validated(Reading, reading))
-        )
+        options = dict(validated(Reading, reading)) | {"given": given}
+        count = len(positions_in(snapshots, **options)) if options["by"] else 1
+        for position in sorted(range(count), key=lambda number: abs(number - count // 2)):
+            if not (read := read_snapshots(snapshots, monitor=monitor, position=position, **options)).fault:
+                break
+        else:
+            raise InputError(f"No position can be mapped. The last that was tried was {read.fault}")
         return summarise(read, Question(target="given") if "given" in read.variables else Question())
 
 
@@ -127,10 +159,11 @@ def recoverability_map(
     progress: bool = False,
     **reading: Any,
 ) -> MapResult:
-    """Estimate R(k | k_cut) for a periodic field: how much of the `target` the `observation` determines.
+    """Estimate R(k | k_cut) for a field: how much of the `target` the `observation` determines.
 
     `snapshots` is a (time, sites) or (member, time, sites) array, a DataArray, a DataFrame, the path of a
-    file, or a list of these. `reading` takes `variable`, `time_axis`, `site_axis`, `run_axis`, `slice`, `select`,
+    file, or a list of these. Name the axes of any other array, as with `site_axis=[1, 2]` for (time, y, x).
+    `reading` takes `variable`, `time_axis`, `site_axis`, `run_axis`, `slice`, `select`,
     `burn_in`, `cycle`, `trend` and the other options of docs/your-data.md.
     `given` is a target of your own, in any form that `snapshots` takes.
 
@@ -144,7 +177,7 @@ def recoverability_map(
 
     options = validated(Reading, reading)
     if target is None:
-        target = "fourier_mode" if given is None and options.given_variable is None else "given"
+        target = "fourier_mode" if given is None and not options.given_variable else "given"
     config = {"observation": observation, "target": target, "shell_width": shell_width, "seed": seed}
     config |= _of_estimators(estimators, effort)
     if (snapshots is None) == (system is None):
@@ -163,11 +196,14 @@ def recoverability_map(
 
     with progress_bar(progress) as monitor:
         run = InMemory(settings, monitor, diagnostics=diagnostics)
-        outputs = [run.maps, *run.diagnostics()]
+        outputs = [run.maps, *run.others()]
     tables = {name: table for own in outputs for name, table in own.tables.items()}
     figures = {name: figure for own in outputs for name, figure in own.figures.items() if figure}
     machines = [{"device": devices.describe(), "versions": devices.versions()}] * len(run.fits)
-    return MapResult(tables, figures, run.summary, run.predictor, settings.as_config(Path.cwd()), run.context, machines)
+    mapped = [summary for summary in run.summaries if not summary.obstacles]
+    return MapResult(
+        tables, figures, mapped[len(mapped) // 2], run.predictors, settings.as_config(Path.cwd()), run.context, machines
+    )
 
 
 def _of_estimators(estimators: str | Sequence[str], effort: float) -> dict[str, Any]:

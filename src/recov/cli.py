@@ -14,7 +14,7 @@ from recov.errors import RecovError
 from recov.options import keyword, spelled_by
 
 app = typer.Typer(
-    help="How much of each fine Fourier mode of a periodic field the coarser modes determine.",
+    help="How much of each fine Fourier mode of a field the coarser modes determine.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -25,7 +25,10 @@ FILES_HELP = (
     "npy, npz, NetCDF, HDF5, Zarr, MATLAB, Parquet or text. Several are joined by their times, or else are runs."
 )
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help=FILES_HELP)]
-Variable = Annotated[list[str] | None, typer.Option(metavar="NAME", help="The field, if a file has several.")]
+Variable = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME", help="The field, if a file has several. Repeat it for variables that go together."),
+]
 TimeAxis = Annotated[
     str | None, typer.Option(metavar="AXIS", help="A dimension's name, its number from 0, or files for one to a file.")
 ]
@@ -33,7 +36,9 @@ SiteAxis = Annotated[list[str] | None, typer.Option(metavar="AXIS", help="An axi
 Bounded = Annotated[list[str] | None, typer.Option(metavar="AXIS", help="An axis of space that has two ends.")]
 RunAxis = Annotated[str | None, typer.Option(metavar="AXIS", help="Runs or members of one system, which are pooled.")]
 VariableAxis = Annotated[str | None, typer.Option(metavar="AXIS", help="Variables, layers or levels.")]
-By = Annotated[str | None, typer.Option(metavar="AXIS", help="Positions that each stand alone, such as latitudes.")]
+By = Annotated[
+    str | None, typer.Option(metavar="AXIS", help="Make a map for each position along it, such as each latitude.")
+]
 Slice = Annotated[str | None, typer.Option(metavar="INDEX", help="Read only this part, as in NumPy: '1000:,0,:'.")]
 Select = Annotated[
     list[str] | None, typer.Option(metavar="AXIS=VALUE", help="By coordinate: lat=50 or time=2001:2010; repeatable.")
@@ -47,7 +52,7 @@ Independent = Annotated[
 ]
 Given = Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Your own target, once for each FILE.")]
 GivenVariable = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Your own target's variable, there or beside the snapshots.")
+    list[str] | None, typer.Option(metavar="NAME", help="Your own target's variable, there or beside the snapshots.")
 ]
 BurnIn = Annotated[int, typer.Option(metavar="N", help="Snapshots to drop from the start of each run.")]
 
@@ -60,7 +65,8 @@ def map_(
     system: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME", help="In place of files: lorenz96, two_scale, kuramoto_sivashinsky or FILE.py:FUNCTION."
+            metavar="NAME",
+            help="In place of files: lorenz96, two_scale, kuramoto_sivashinsky, kolmogorov or FILE.py:FUNCTION.",
         ),
     ] = None,
     parameter: Annotated[
@@ -71,11 +77,14 @@ def map_(
         typer.Option(metavar="KEY=VALUE", help="sites, time_step, stride, burn_in, members or snapshots; repeatable."),
     ] = None,
     observation: Annotated[
-        str, typer.Option(metavar="NAME", help="fourier_truncation, sites, boxes or shell_energy.")
+        str, typer.Option(metavar="NAME", help="fourier_truncation, sites, boxes, gaussian or shell_energy.")
     ] = "fourier_truncation",
     target: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="fourier_mode (the default), rest, subgrid_tendency, shell_energy or given."),
+        typer.Option(
+            metavar="NAME",
+            help="fourier_mode (the default), rest, subgrid_tendency, subgrid_stress, shell_energy or given.",
+        ),
     ] = None,
     given: Given = None,
     given_variable: GivenVariable = None,
@@ -114,7 +123,7 @@ def map_(
 
     if device not in ("auto", "cpu", "gpu"):
         raise RecovError(f"--device is auto, cpu or gpu, not {device!r}.")
-    owned.require_free(out, api.FILES)
+    owned.require_free(out, api.files_in(out))
     with devices.claimed(device):
         result = api.recoverability_map(
             files or None,

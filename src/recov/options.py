@@ -3,9 +3,14 @@
 import dataclasses
 import shlex
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import Any
+
+AT = "@"
+"""In the label of a dataset, it parts the entry under `data` from a position."""
+READING_KEYS = """variable time_axis site_axis bounded run_axis variable_axis by slice select burn_in cycle trend
+    independent given given_variable""".split()  # noqa: SIM905
 
 
 def setting(default: Any, description: str, **bounds: float) -> Any:
@@ -45,3 +50,9 @@ def spelled_by(spelling: Callable[[str], str]) -> Iterator[None]:
         yield
     finally:
         _SPELLING.reset(before)
+
+
+def for_data(label: str) -> AbstractContextManager[None]:
+    """Within this, the options that say how to read files are those of one entry under `data`."""
+    spelling = _SPELLING.get()
+    return spelled_by(lambda key: spelling(f"data.{label}.{key}" if key in READING_KEYS else key))

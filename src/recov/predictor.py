@@ -1,6 +1,7 @@
 """Fitted models, ready to be applied to new states."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import equinox as eqx
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike
 from recov import calendars
 from recov.errors import InputError
 from recov.estimators.base import Model
-from recov.grid import Array, ring
+from recov.grid import Array
 from recov.sampling.blocks import Scaling
 from recov.tasks import Task
 
@@ -33,16 +34,16 @@ class Predictor(eqx.Module):
         return sorted({k_cut for _, k_cut, _ in self.choice})
 
     def __call__(self, states: Array, k_cut: int) -> Array:
-        """`estimate` for (rows, *shape) states on the fitted grid, with no checks."""
-        return self._on_grid(self._predicted(self.task.grid.columns(states), k_cut), k_cut)
+        """`estimate` for rows of states on the fitted grid, with no checks."""
+        return self._on_grid(self._predicted(self.task.grid.columns(states) / self._units, k_cut), k_cut)
 
     def estimate(
         self, states: ArrayLike, k_cut: int, *, time: Any = None, run: Any = None, anomalies: bool = False
     ) -> np.ndarray:
-        """The target as predicted from the observed part of (..., sites) states, in the data's units.
+        """The target as predicted from the observed part of some states, in the data's units.
 
-        A local observation may be passed alone, as (..., k_cut) values. The result is a (..., sites) field,
-        or for shell energies (..., shells), those above the cutoff.
+        States are (..., *space), or with several variables (..., variables, *space). A filter's samples may be
+        passed alone. The result is such a field, or for shell energies (..., shells), those above the cutoff.
 
         If the map was of anomalies, give each state's `time`, or its `run`, or say that the states are `anomalies`.
         """
@@ -51,14 +52,15 @@ class Predictor(eqx.Module):
         values = self._predicted(columns - field, int(k_cut))
         if target.LINEAR or target.NEEDS == "given":
             values += (target.cells(k_cut) >= 0) * target(field, k_cut, given)
-        return self._on_grid(values, k_cut).reshape(*leading, -1)
+        result = self._on_grid(values, k_cut)
+        return result.reshape(*leading, *result.shape[1:])
 
     def complete(
         self, coarse: ArrayLike, k_cut: int, *, time: Any = None, run: Any = None, anomalies: bool = False
     ) -> np.ndarray:
-        """(..., sites) fields with modes 0..k_cut of `coarse` and predictions of the rest, in the data's units.
+        """Fields with modes 0..k_cut of `coarse` and predictions of the rest, in the data's units.
 
-        `coarse` is on the fitted grid, or on any even grid of at least 2·k_cut + 1 points that starts at the
+        `coarse` is on the fitted grid, or on any even grid that holds those modes and starts at the
         same place. Its modes above `k_cut` are ignored. A mode that had no score gets its time mean.
         The keywords are those of `estimate`.
         """
@@ -67,7 +69,8 @@ class Predictor(eqx.Module):
         columns, leading = self._columns(coarse, k_cut)
         expected = self._expected(leading, time, run, anomalies=anomalies)[0]
         departure = self.task.observation.projected(columns - expected, k_cut)
-        return self.task.grid.field(expected + departure + self._predicted(departure, int(k_cut))).reshape(*leading, -1)
+        completed = (expected + departure + self._predicted(departure, int(k_cut))) * self._units
+        return self.task.grid.field(completed.reshape(*leading, -1))
 
     def standardised(self, observed: Array, k_cut: int, modes: Sequence[int]) -> Array:
         """A `scoring.Predict`. A cell that no model predicts gets 0, which stands for its mean."""
@@ -91,8 +94,9 @@ class Predictor(eqx.Module):
 
     def _expected(self, leading: tuple[int, ...], time: Any, run: Any, *, anomalies: bool) -> tuple[Array, Array]:
         """The baseline's columns at each state, for the field and for any given target."""
+        size, given = self.task.grid.size, self.task.grid.points * self.task.given_variables
         if (baseline := self.scaling.baseline) is None or anomalies:
-            return np.zeros((1, self.sites)), np.zeros((1, self.sites))
+            return np.zeros((1, size)), np.zeros((1, given))
         for name, value, needed in (("time", time, baseline.weights.size), ("run", run, len(baseline.means) > 1)):
             if needed and value is None:
                 raise InputError(
@@ -104,41 +108,69 @@ class Predictor(eqx.Module):
             times, runs = (np.broadcast_to(one, leading).ravel() for one in (times, 0 if run is None else run))
             expected = baseline.at(times, runs)
         except (ValueError, TypeError, IndexError) as error:
-            raise InputError(f"time or run does not suit states of shape {(*leading, self.sites)}: {error}.") from None
-        return expected[:, : self.sites], expected[:, -self.sites :]
+            shape = (*leading, *self.task.grid.field_shape)
+            raise InputError(f"time or run does not suit states of shape {shape}: {error}.") from None
+        return expected[:, :size], expected[:, -given:]
+
+    @property
+    def _units(self) -> Array:
+        """Of each column."""
+        return _by_value(self.scaling.measures.units, self.task.grid.size)
 
     def _on_grid(self, values: Array, k_cut: int) -> Array:
-        task = self.task
-        if not task.target.ON_GRID:
-            return values[:, task.target_columns(k_cut)]
-        return task.grid.field(values / task.grid.norms if task.target.WHOLE else values)
+        task, measures, grid = self.task, self.scaling.measures, self.task.target.own_grid
+        units = task.target.units(*(_by_value(own, len(own)) for own in (measures.units, measures.given_units)))
+        values = values * _by_value(units, values.shape[1])
+        if task.target.ON_GRID:
+            return grid.field(values / grid.norms if task.target.WHOLE else values)
+        energies = values[:, task.target_columns(k_cut)]
+        return energies if grid.variables == 1 else energies.reshape(len(values), -1, grid.variables).mT
 
     def _columns(self, states: ArrayLike, k_cut: int) -> tuple[np.ndarray, tuple[int, ...]]:
-        """The (rows, sites) columns of states on a ring, as on the fitted grid, and the shape of those rows."""
+        """The (rows, size) columns of some states, as on the fitted grid, and the shape of those rows."""
         if hasattr(states, "columns"):
             from recov.reading.columns import sites_of
 
             states = sites_of(states)
+        grid, observation = self.task.grid, self.task.observation
+        if np.iscomplexobj(states) and grid.variables == 2:
+            states = np.stack([np.real(states), np.imag(states)], axis=-1 - len(grid.shape))
         field: np.ndarray = np.atleast_1d(np.ma.filled(np.ma.asarray(states, dtype=float), np.nan))
         if k_cut not in self.cutoffs:
             raise InputError(f"Nothing was fitted at k_cut = {k_cut}. The fitted cutoffs are {self.cutoffs}.")
-        if self.task.observation.NESTED:
-            fewest = min(2 * k_cut + 1, self.sites)
-            allowed = f"{fewest} to {self.sites}" if fewest < self.sites else str(self.sites)
+        leading, shape = field.shape[: -len(grid.field_shape)], field.shape[-len(grid.shape) :]
+        if observation.NESTED:
+            fewest = tuple(grid.waves[:, grid.shells <= k_cut].max(axis=1) + 1)
+            fits = len(shape) == len(fewest) and np.all(np.less_equal(fewest, shape) & np.less_equal(shape, grid.shape))
         else:
-            fewest, allowed = self.sites, f"{k_cut} or {self.sites}"
-            if field.shape[-1] == k_cut:  # the sites or boxes alone
-                field = np.repeat(field, self.sites // k_cut, axis=-1)
-        count = field.shape[-1]
-        if not fewest <= count <= self.sites or not field.size:
-            raise InputError(
-                f"The last axis of the states must have {allowed} sites, and their shape is {field.shape}."
-            )
+            fewest = tuple(size * k_cut // max(grid.shape) for size in grid.shape)
+            fits = shape in (fewest, grid.shape)
+        own = replace(grid, shape=shape)
+        if not fits or field.shape != (*leading, *own.field_shape) or not field.size:
+            raise InputError(f"{self._wanted(fewest)}, and their shape is {field.shape}.")
         if not np.isfinite(field).all():
             raise InputError("The states hold NaN, masked or infinite values.")
-        columns = ring(count).columns(field.reshape(-1, count)) * np.sqrt(self.sites / count)
-        return np.pad(columns, ((0, 0), (0, self.sites - count))), field.shape[:-1]
+
+        field = field.reshape(-1, *own.field_shape)
+        if shape == grid.shape:
+            return grid.columns(field) / self._units, leading
+        if observation.NESTED:
+            return grid.columns_of_coarser(own, field) / self._units, leading
+        return grid.columns(observation.from_samples(field, k_cut)) / self._units, leading
+
+    def _wanted(self, fewest: tuple[int, ...]) -> str:
+        grid = self.task.grid
+        sizes = dict.fromkeys(" × ".join(map(str, shape)) for shape in (fewest, grid.shape))
+        sites = (" to " if self.task.observation.NESTED else " or ").join(sizes)
+        variables = f"{grid.variables} variables and then " if grid.variables > 1 else ""
+        return f"The last {'axis' if len(grid.field_shape) == 1 else 'axes'} of the states must have {variables}{sites} sites"
 
     def __repr__(self) -> str:
         names = sorted({model.ESTIMATOR for model in self.models})
         return f"Predictor({len(self.choice)} cells on {self.sites} sites, by {names})"
+
+
+def _by_value(by_variable: Any, count: int) -> Array:
+    """For values whose variables lie side by side."""
+    xp = by_variable[0].__array_namespace__() if hasattr(by_variable[0], "__array_namespace__") else np
+    return xp.tile(xp.asarray(by_variable), count // len(by_variable))

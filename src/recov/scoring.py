@@ -64,6 +64,8 @@ class Fit(NamedTuple):
     """The fitting block's `snapshots`, and a network's `width` and `steps`."""
     varied: str = ""
     """For a diagnostic's refit, what differs from the map's fit."""
+    by_variable: Sequence[Scores] = ()
+    """If the target has several variables. The outcome is then that of all together, each with the same weight."""
 
     def by_cell(self, bootstrap: "Bootstrap", among: Container[Cell] | None = None) -> dict[Cell, np.ndarray]:
         """R and its interval, which are NaN if the fit failed."""
@@ -98,17 +100,35 @@ def target_and_residual(
 
 
 def score(predict: Predict, blocks: Blocks, cells: Sequence[Cell], monitor: Monitor = UNWATCHED) -> Scores:
+    return pooled(score_variables(predict, blocks, cells, monitor))
+
+
+def pooled(by_variable: Sequence[Scores]) -> Scores:
+    """A variable that holds only round-off in some cell has no spread there, and does not count."""
+    cells, validation, error, spread, widening = map(np.stack, zip(*by_variable, strict=True))
+    varies = spread.any(axis=2)
+    validation = np.sum(validation * varies, axis=0) / varies.sum(axis=0).clip(1)
+    return Scores(
+        cells[0], validation, np.sum(error * varies[..., None], axis=0), spread.sum(axis=0), widening.max(axis=0)
+    )
+
+
+def score_variables(predict: Predict, blocks: Blocks, cells: Sequence[Cell], monitor: Monitor) -> list[Scores]:
     stretches = len(blocks.test) // rows_apart(blocks.split.autocorrelation_time)
     stretches = int(np.clip(stretches, FEWEST_STRETCHES, MOST_STRETCHES))
-    earlier = blocks.fitting[:: max(1, len(blocks.fitting) // max(FEWEST_EARLIER_ROWS, len(blocks.test) // 4))]
+    fewest = FEWEST_EARLIER_ROWS if blocks.task.grid.is_ring else FEWEST_STRETCHES
+    earlier = blocks.fitting[:: max(1, len(blocks.fitting) // max(fewest, len(blocks.test) // 4))]
 
     def squares(block: Block, k_cut: int, modes: list[int], *counts: int) -> list[np.ndarray]:
-        """For each count of stretches, the (2, modes, count) squared error and spread."""
+        """For each count of stretches, the (2, modes × variables, count) squared error and spread."""
         target, residual = target_and_residual(predict, block, k_cut, modes)
         target -= target.mean(axis=0)
         both = [np.square(values, out=values) for values in (residual, target)]
         sums = {count: [np.add.reduceat(one, _starts(len(block), count)) for one in both] for count in set(counts)}
-        return [np.stack([block.task.sum_by_cell(one, k_cut, modes).T for one in sums[count]]) for count in counts]
+        by_cell = [[block.task.sum_by_variable(one, k_cut, modes) for one in sums[count]] for count in counts]
+        return [
+            np.transpose(own, (0, 3, 1, 2)).reshape(2, -1, count) for own, count in zip(by_cell, counts, strict=True)
+        ]
 
     found: dict[Cell, tuple] = {}
     cutoffs = modes_by_cutoff(cells)
@@ -116,10 +136,12 @@ def score(predict: Predict, blocks: Blocks, cells: Sequence[Cell], monitor: Moni
         [(missed, spread)] = squares(blocks.validation, k_cut, modes, 1)
         coarse, fine = squares(blocks.test, k_cut, modes, stretches, min(MOST_STRETCHES, len(blocks.test)))
         wider = widening(coarse, fine, partial(squares, earlier, k_cut, modes, min(MOST_STRETCHES, len(earlier))))
-        rows = zip((1 - missed / spread)[:, 0], *coarse, wider, strict=True)
+        figures = (1 - missed / np.where(spread > 0, spread, np.inf))[:, 0], *coarse, wider
+        rows = zip(*(np.split(own, len(modes)) for own in figures), strict=True)
         found |= {(k, k_cut): row for k, row in zip(modes, rows, strict=True)}
         monitor.progress("scoring", done, len(cutoffs))
-    return Scores(np.array(cells), *map(np.array, zip(*(found[cell] for cell in cells), strict=True)))
+    by_variable = (np.stack(own, axis=1) for own in zip(*(found[cell] for cell in cells), strict=True))
+    return [Scores(np.array(cells), *own) for own in zip(*by_variable, strict=True)]
 
 
 def _starts(rows: int, stretches: int) -> np.ndarray:

@@ -13,7 +13,8 @@ from recov.systems import SystemSpec
 FIELD, GIVEN = "x", "given"
 """The variables: the field, and a target that comes with each snapshot."""
 MOST_VALUES_KEPT = 2**25
-"""Of a file, or of a simulation that is sized as a file is."""
+"""Of a file, or of a simulation that is sized as a file is. See `most_values_kept`."""
+MOST_VALUES_IN_SNAPSHOT, MOST_VARIABLES = 2**20, 16
 VALUES_AT_ONCE = 2**18
 MOST_LEVELS = 32
 
@@ -33,6 +34,24 @@ class Provenance(NamedTuple):
     """The names of those that were asked for."""
 
 
+class Measures(NamedTuple):
+    """Where there are several variables, each is held in a unit of its own, so that all are of about one size."""
+
+    units: list[float] = [1.0]  # noqa: RUF012
+    given_units: list[float] = [1.0]  # noqa: RUF012
+    given_names: list[str] = [GIVEN]  # noqa: RUF012
+    round_offs: list[float] = []  # noqa: RUF012
+    """Of each variable, if they differ."""
+
+
+class Position(NamedTuple):
+    """Of one map among several along an axis."""
+
+    axis: str
+    number: int
+    value: Any
+
+
 class Clock(NamedTuple):
     """When a user's snapshots were taken, and what to take away for that."""
 
@@ -50,7 +69,7 @@ class Snapshots:
     label: str
     grid: Grid
     variables: Mapping[str, Any]
-    """(rows, *grid.shape) float64 values, in order of run and then time. They may be on disk until they are sliced."""
+    """(rows, *field_shape) float64 values, in order of run and then time. They may be on disk until sliced."""
     lengths: list[int]
     """Of the runs."""
     stride: int
@@ -60,10 +79,14 @@ class Snapshots:
     provenance: Provenance
     system: SystemSpec | None = None
     clock: Clock | None = None
-    bounded: tuple[int, ...] = ()
-    """The axes of the grid that have two ends."""
     independent: bool = False
     """Whether the user vouches that they are independent draws."""
+    measures: Measures = Measures()  # noqa: RUF009
+    axes: tuple[str, ...] = ()
+    """The names of the grid's axes, as an option takes them."""
+    position: Position | None = None
+    fault: str = ""
+    """Why a position could not be read. It then has no snapshots."""
 
     def __len__(self) -> int:
         return sum(self.lengths)
@@ -77,12 +100,20 @@ class Snapshots:
 
     def pieces(self, rows: Rows, variable: str = FIELD) -> Iterator[np.ndarray]:
         """The values of `rows`, a cache-sized piece at a time."""
-        step = max(1, VALUES_AT_ONCE // self.grid.points)
+        step = max(1, VALUES_AT_ONCE // self.grid.size)
         for start in range(0, len(rows), step):
             yield self.take(rows[start : start + step], variable)
 
     def columns(self, rows: Rows, variable: str = FIELD) -> np.ndarray:
-        return self.grid.columns(self.take(rows, variable))
+        return self.grid_of(variable).columns(self.take(rows, variable))
+
+    def modes(self, rows: Rows, chosen: np.ndarray, variable: str = FIELD) -> np.ndarray:
+        """Some of the complex modes, without holding the others."""
+        grid = self.grid_of(variable)
+        return np.concatenate([grid.complex_modes(grid.columns(part), chosen) for part in self.pieces(rows, variable)])
+
+    def grid_of(self, variable: str) -> Grid:
+        return self.grid if variable == FIELD else self.grid.with_variables(len(self.measures.given_units))
 
     def locate(self, rows: Rows) -> np.ndarray:
         """(rows, 2): the run of each, and its time there in snapshots."""
@@ -90,6 +121,11 @@ class Snapshots:
         starts = np.cumsum([0, *self.lengths[:-1]])
         run = np.searchsorted(starts, rows, side="right") - 1
         return np.c_[run, (rows - starts[run]) * self.stride]
+
+
+def most_values_kept(shape: tuple[int, ...]) -> int:
+    """A plane or a volume gets more, since it has so many values in each snapshot."""
+    return MOST_VALUES_KEPT if len(shape) == 1 else 4 * MOST_VALUES_KEPT
 
 
 def pooled_moments(tallies: list[tuple[int, float, float]]) -> tuple[float, float]:

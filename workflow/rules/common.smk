@@ -1,7 +1,7 @@
 # Which jobs each table and figure gathers. src/recov/pipeline/design.py says which fits a dataset gets.
 
 MAP_RULES = ["map_tables", "predictors", *(["dynamics", "map_figures"] if study.simulated else ["data_figures"])]
-DIAGNOSTIC_RULES = ["dynamics", "thirds", "rff_tables", "saturation", "challenger"]
+DIAGNOSTIC_RULES = ["pictures", "dynamics", "thirds", "rff_tables", "saturation", "challenger"]
 for name, applies in {
     "linear_baseline": lambda dataset: dataset.fits("linear"),
     "triads": lambda dataset: dataset.fits("triad"),
@@ -30,6 +30,10 @@ def blocks(dataset):
     return [study.name.blocks(dataset)]
 
 
+def checked_blocks(dataset):
+    return blocks(dataset) if dataset.is_checked else []
+
+
 def quartic_blocks(dataset):
     return blocks(dataset) if dataset.has_quartic else []
 
@@ -39,7 +43,7 @@ def map_fits(dataset):
 
 
 def linear_fits(dataset):
-    return [study.name.fit(dataset, fit) for fit in dataset.fits("linear")]
+    return [study.name.fit(dataset, fit) for fit in dataset.fits("linear") if dataset.is_checked]
 
 
 def sweeps(dataset):
@@ -55,15 +59,15 @@ def rff_checks(dataset):
 
 
 def attributions(dataset):
-    return [study.name.attribution(dataset, fit) for fit in dataset.fits("triad")]
+    return [study.name.attribution(dataset, fit) for fit in dataset.fits("triad") if dataset.is_checked]
 
 
 def stationarity(dataset):
-    return [study.name.stationarity(dataset)]
+    return [study.name.stationarity(dataset)] if dataset.is_checked else []
 
 
 def decorrelation(dataset):
-    return [study.name.dynamics(dataset, "decorrelation")]
+    return [study.name.dynamics(dataset, "decorrelation")] if dataset.is_checked else []
 
 
 def lyapunov(dataset):

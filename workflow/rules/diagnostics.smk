@@ -1,6 +1,30 @@
 # How far to trust the maps, and the report. See maps.smk for how these rules write their figures.
 
 
+rule pictures:
+    """The figures spectrum and snapshot."""
+    input:
+        **study.published(
+            "pictures",
+            maps=rules.map_tables.output.maps,
+            spectrum=rules.map_tables.output.spectrum,
+            predictors=list(rules.predictors.output.predictors),
+            blocks=each("blocks", checked_blocks),
+        ),
+    output:
+        shown=shown("pictures"),
+        record="results/store/published/pictures/record.json",
+    log:
+        "results/store/published/pictures/log.txt",
+    localrule: True
+    conda:
+        study.environment
+    resources:
+        mem_mb=4000,
+    script:
+        "../scripts/pictures.py"
+
+
 rule thirds:
     """Whether the data is stationary, with figure1_stationarity."""
     input:

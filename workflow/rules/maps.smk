@@ -12,9 +12,11 @@ rule map_tables:
         ),
     output:
         maps="results/maps.csv",
+        labelled="results/maps.nc",
         summary="results/tables/summary.csv",
         monotonicity="results/tables/monotonicity.csv",
         onset="results/tables/onset.csv",
+        spectrum="results/tables/spectrum.csv",
         modes="results/tables/modes.csv",
         reading="results/tables/reading.csv",
         shown=shown("map_tables"),

@@ -4,5 +4,5 @@ from recov.outputs.map_figures import maps_with_energy
 from recov.study.publishing_job import publishing
 
 with publishing(snakemake) as (context, publish):
-    figure = maps_with_energy(read_table(snakemake.input.maps), read_table(snakemake.input.modes))
+    figure = maps_with_energy(context, read_table(snakemake.input.maps), read_table(snakemake.input.modes))
     publish(Outputs({}, {"map": figure, "onset": onset_curves(context, read_table(snakemake.input.onset))}))

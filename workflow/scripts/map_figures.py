@@ -9,7 +9,8 @@ with publishing(snakemake) as (context, publish):
     maps = table["maps"]
     publish(paper_comparison(context, maps, table["summary"], table["monotonicity"], table["decorrelation"]))
     figures = {
-        "figure3_maps": maps_side_by_side(context, maps, table["lyapunov"]) or maps_with_energy(maps, table["modes"]),
+        "figure3_maps": maps_side_by_side(context, maps, table["lyapunov"])
+        or maps_with_energy(context, maps, table["modes"]),
         "figure4_onset": onset_curves(context, table["onset"]),
         "by_cutoff": by_cutoff(context, maps),
     }

@@ -13,6 +13,8 @@ from recov.systems.base import System
 from recov.systems.integration import advance, steps_in_call
 
 STEPS_BETWEEN_QR = 5
+LEADING = 4
+"""Beyond a ring, only this many exponents are followed."""
 ALIGNING_SHARE = 0.05
 """The tangent vectors turn into place for this share of the run, beyond the part that is averaged."""
 
@@ -21,16 +23,17 @@ def measure(ensemble: Ensemble, *, duration: float) -> dict[str, Any]:
     system = ensemble.system.built
     state = advance(system, system.start("random", 1, ensemble.seed), ensemble.burn_in)
     exponents = spectrum(system, state, steps=round(duration / system.time_step))
-    return {"exponents": exponents, "kaplan_yorke": kaplan_yorke(exponents)}
+    return {"exponents": exponents, "kaplan_yorke": kaplan_yorke(exponents) if system.grid.is_ring else np.nan}
 
 
 def spectrum(system: System, state: np.ndarray, *, steps: int) -> np.ndarray:
-    """Every exponent, largest first, along `steps` steps from a (variables, 1) state on the attractor."""
+    """The exponents, largest first, along `steps` steps from a (variables, 1) state on the attractor."""
     size, rounds = len(state), max(1, steps // STEPS_BETWEEN_QR)
     total = rounds + int(ALIGNING_SHARE * rounds)
-    in_call = min(total, math.ceil(steps_in_call(size, size) / STEPS_BETWEEN_QR / 2))
+    count = size if system.grid.is_ring else LEADING
+    in_call = min(total, math.ceil(steps_in_call(size, count, is_ring=system.grid.is_ring) / STEPS_BETWEEN_QR / 2))
     # On a long ring, vectors that each start at one site take very long to turn into place.
-    carry, parts = (state, np.linalg.qr(np.random.default_rng(0).normal(size=(size, size)))[0]), []
+    carry, parts = (state, np.linalg.qr(np.random.default_rng(0).normal(size=(size, count)))[0]), []
     with jax.enable_x64(True):
         for _ in range(math.ceil(total / in_call)):
             carry, growth = _log_growth(system, carry, in_call)

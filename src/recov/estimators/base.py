@@ -64,6 +64,10 @@ class Estimator(ABC):
     def cost(self, task: Task, sizes: Sizes) -> Cost: ...
 
     @classmethod
+    def model_type(cls, task: Task) -> type[Model]:
+        return cls.MODEL
+
+    @classmethod
     def objection(cls, question: Question) -> str:
         """Why it makes no sense for a question, or nothing."""
         return ""

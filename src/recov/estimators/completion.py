@@ -102,7 +102,7 @@ def initial_network(task: Task, *, places: int, width: int, layers: int, by_site
         return rng.normal(size=shape) * gain / np.sqrt(shape[0])
 
     def gate(inputs: int, gain: float) -> Gate:
-        offset = np.zeros((grid.points, 1, 2 * width) if by_site else 2 * width)
+        offset = np.zeros((grid.size, 1, 2 * width) if by_site else 2 * width)
         return Gate(normal(inputs + places, 2 * width, gain=gain), offset, np.zeros((knots, 2 * width)))
 
     def readout() -> Readout:

@@ -25,9 +25,13 @@ from recov.sampling.split import Sizes
 from recov.sampling.summary import DataSummary
 from recov.tasks import Task
 from recov.tasks.cells import Cell
+from recov.tasks.observations import ShellEnergies
 
 LAYERS = 3
 MOST_SEPARATE_OUTPUTS = 2048
+LOWEST_INPUTS, LOWEST_OUTPUTS = 256, 1024
+"""Beyond a ring, it reads and predicts only this many of the lowest columns. It also reads every shell's energy."""
+BATCH_VALUES = 2**16
 CHECKED_VALUES = 2**24
 """How much of the validation block picks the checkpoint."""
 
@@ -67,12 +71,14 @@ class DenseModel(Model):
     def __call__(self, observed: Array, k_cut: int, modes: Sequence[int]) -> Array:
         xp, level = observed.__array_namespace__(), np.array([self.task.level(k_cut)])
         padded = xp.pad(observed, ((0, 0), (0, self.task.observation.width - observed.shape[1])))
+        padded = _features(self.task, padded, k_cut)
         rank = xp.full((len(observed), 1), np.searchsorted(self.cutoffs, k_cut, side="right") - 1, np.float32)
         guess = map_rows(
             DenseNetwork.__call__, self.network, xp.hstack([self.inputs.values(padded, level), rank]), slice_rows()
         )
-        wanted = np.isin(self.outputs.columns, self.task.target_columns(k_cut, modes))
-        return guess[:, np.flatnonzero(wanted & self.outputs.active(level)[0])]
+        columns = self.task.target_columns(k_cut, modes)
+        guess = guess[:, np.flatnonzero(np.isin(self.outputs.columns, columns) & self.outputs.active(level)[0])]
+        return xp.pad(guess, ((0, 0), (0, len(columns) - guess.shape[1])))
 
     def covers(self, cell: Cell) -> bool:
         k, k_cut = cell
@@ -103,7 +109,7 @@ class Dense(Estimator):
 
         def examples(block: Block, size: int, offsets: np.ndarray) -> np.ndarray:
             rank = spread_levels(np.ones(len(cutoffs)), size, offsets)
-            observed = inputs.values(block.observed(cutoffs[rank]), levels[rank])
+            observed = inputs.values(_features(task, block.observed(cutoffs[rank]), cutoffs[rank]), levels[rank])
             target = block.target(cutoffs[rank])[:, outputs.columns]
             return np.hstack([observed, rank[:, None], target], dtype=np.float32)
 
@@ -112,6 +118,8 @@ class Dense(Estimator):
             return jnp.mean(jnp.asarray(wanted)[seen[:, -1].astype(int)] * (network(seen) - target) ** 2)
 
         values, size = len(inputs) + len(outputs), self.batch_size
+        if not task.grid.is_ring:  # drawing a batch then takes longer than learning from it
+            values, size = task.grid.size, int(np.clip(BATCH_VALUES // task.grid.size, min(2, size), size))
         held_out = data.validation[:: 1 + len(data.validation) * values // CHECKED_VALUES]
         checked = examples(held_out, len(held_out), np.array([0.5]))
         first = self._initial_network(len(inputs), len(outputs), len(cutoffs), seed)
@@ -129,7 +137,7 @@ class Dense(Estimator):
 
     def cost(self, task: Task, sizes: Sizes) -> Cost:
         rows = 3 * self.steps * self.batch_size + len(task.cutoffs) * (sizes.validation + sizes.test)
-        return Cost(12 * rows * (self.width + 4 * task.grid.points) ** 2, steps=self.steps)
+        return Cost(12 * rows * (self.width + 4 * min(task.grid.size, LOWEST_OUTPUTS)) ** 2, steps=self.steps)
 
     @classmethod
     def suits_system(cls, task: Task, *, symmetric: bool) -> bool:
@@ -139,12 +147,13 @@ class Dense(Estimator):
     def suits_data(cls, summary: DataSummary) -> bool:
         """A given target need not shift with the field."""
         task = summary.task
-        return bool(summary.coupled_targets) or task.target.NEEDS == "given" or not task.question.shifts_with_field
+        is_given = task.target.NEEDS == "given" and (task.grid.is_ring or task.grid.size <= LOWEST_INPUTS)
+        return bool(summary.coupled_targets) or is_given or not task.question.shifts_with_field
 
     def sized(self, summary: DataSummary, task: Task) -> Self:
-        share = ample_share(summary, task.grid.points)
+        share = ample_share(summary, task.grid.size)
         sized = replace(self, steps=fewer_steps(self.steps, share), least_decay=training.least_decay(share))
-        if not task.question.is_the_papers:
+        if not task.question.is_the_papers or not task.grid.is_ring:
             return sized
         top = max(summary.cells)[0]
         inputs, targets = summary.coupled_inputs or range(top), summary.coupled_targets or range(1, top + 1)
@@ -156,11 +165,17 @@ class Dense(Estimator):
             read, predicted = (np.flatnonzero(np.isin(task.grid.shells, k)) for k in (self.inputs, self.targets))
             return Units.shared(read), Units.shared(predicted), np.array(self.inputs)
         wanted = [task.target_columns(k_cut) for k_cut in task.cutoffs]
+        if task.grid.is_ring:
+            inputs = Units.of_observation(task)
+        else:
+            wanted = [own[own < LOWEST_OUTPUTS] for own in wanted] if task.target.ON_GRID else wanted
+            count = _features(task, np.zeros((1, task.observation.width)), task.cutoffs[0]).shape[1]
+            inputs = Units.shared(np.arange(count))
         if task.target.follows_cutoff and sum(map(len, wanted)) <= MOST_SEPARATE_OUTPUTS:
             outputs = Units.separate(wanted)
         else:
             outputs = Units.shared(np.unique(np.concatenate(wanted)))
-        return Units.of_observation(task), outputs, np.array(task.cutoffs)
+        return inputs, outputs, np.array(task.cutoffs)
 
     def _initial_network(self, inputs: int, outputs: int, cutoffs: int, seed: int) -> DenseNetwork:
         rng, width = np.random.default_rng(seed), self.width
@@ -172,3 +187,14 @@ class Dense(Estimator):
         layers = [layer(inputs), *(layer(inputs + width) for _ in range(1, LAYERS))]
         out = Layer(np.zeros((width + inputs, outputs)), np.zeros((cutoffs, outputs)))
         return jax.tree.map(np.float32, DenseNetwork(layers, out, np.ones((cutoffs, outputs))))
+
+
+def _features(task: Task, padded: Array, k_cut: Array) -> Array:
+    """What the network reads of a padded observation."""
+    grid, xp = task.grid, padded.__array_namespace__()
+    if grid.is_ring or not task.observation.LINEAR:
+        return padded
+    columns, energies = task.observation.as_columns(padded, k_cut), ShellEnergies(grid)
+    usual, found = energies(np.ones((1, grid.size)), k_cut), energies(columns, k_cut)
+    departures = xp.where(found > 0, (found - usual) / usual.clip(0.5) ** 0.75, 0)
+    return xp.hstack([columns[:, :LOWEST_INPUTS], departures]).astype(np.float32)

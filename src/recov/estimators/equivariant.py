@@ -17,6 +17,7 @@ import numpy as np
 from recov.estimators import training
 from recov.estimators.base import Cost, Estimator, Model, Units
 from recov.estimators.completion import CircularNetwork, ObservedField, initial_network
+from recov.estimators.convolutional import ConvolutionalModel, Training, fit_convolutional
 from recov.estimators.training import Batches, ample_share, fewer_steps, spread_levels, train
 from recov.grid import Array
 from recov.options import setting
@@ -27,6 +28,7 @@ from recov.sampling.split import Sizes
 from recov.sampling.summary import DataSummary
 from recov.tasks import Question, Task
 from recov.tasks.cells import Cell
+from recov.tasks.filters import Filter
 
 HARMONICS = 2
 """Of the spacing of a local observation, whose waves tell the network where it is."""
@@ -34,6 +36,9 @@ SMALLEST_SINGULAR_VALUE = 1e-5
 CHECKED_VALUES = 2**18
 """How much of the validation block picks the checkpoint."""
 TUNED_SITES = 40
+POINTS_FOR_SNAPSHOT, RATE_ON_ANY_GRID = 200, 0.6
+"""Beyond a ring: a batch has this many points for each of `batch_size`, and this share of `learning_rate`."""
+AMPLE_POINTS, FEWEST_STEPS = 4_000_000, 0.03
 QUICK_STEPS, QUICK_BATCH, QUICK_WIDTH = 0.55, 1.6, 0.75
 """Factors for long data: nearly the configured size's score, in half the time."""
 
@@ -49,7 +54,7 @@ class LocalView(eqx.Module):
 
     @classmethod
     def of(cls, task: Task, scaling: Scaling) -> Self:
-        sites, unit_fields, parts = task.grid.points, np.diag(scaling.field.scale), []
+        sites, unit_fields, parts = task.grid.size, np.diag(scaling.field.scale), []
         for level, k_cut in enumerate(task.cutoffs):
             values = task.observation(unit_fields, k_cut) * scaling.observed.at(np.int64(level)).inverse_scale
             parts.append(values[:, : task.observation.counts[k_cut]].T)
@@ -68,7 +73,7 @@ class LinearAnswer(eqx.Module):
     @classmethod
     def of(cls, task: Task, scaling: Scaling) -> Self:
         unit = scaling.field.scale.max()
-        inverse = np.broadcast_to(scaling.target.inverse_scale, (len(task.cutoffs), task.grid.points))
+        inverse = np.broadcast_to(scaling.target.inverse_scale, (len(task.cutoffs), task.grid.size))
         return cls(np.float32(scaling.field.scale / unit), np.float32(inverse * unit))
 
 
@@ -117,7 +122,7 @@ class EquivariantModel(Model):
     def answers(self, observed: Array, levels: Array) -> Array:
         """All of the target's values, from a padded observation and each row's level."""
         rows = observed.__array_namespace__().hstack([observed, levels[:, None].astype(np.float32)])
-        size = 2 ** max(0, round(math.log2((2**12 if on_cpu() else 2**18) / self.task.grid.points)))
+        size = 2 ** max(0, round(math.log2((2**12 if on_cpu() else 2**18) / self.task.grid.size)))
         return map_rows(_answers, self, rows, size, slices=2)
 
     def outputs(self, observed: jax.Array, levels: jax.Array) -> tuple[jax.Array, jax.Array]:
@@ -148,8 +153,10 @@ class Equivariant(Estimator):
     by_site: bool = False
     """Gives each site biases of its own, for a field whose law is not the same at every site."""
 
-    def fit(self, data: TrainingData, cells: Sequence[Cell], *, seed: int, monitor: Monitor) -> EquivariantModel:
+    def fit(self, data: TrainingData, cells: Sequence[Cell], *, seed: int, monitor: Monitor) -> Model:
         """Train on every cutoff, whichever `cells` are wanted, so that no score depends on the others."""
+        if self.model_type(data.task) is ConvolutionalModel:
+            return fit_convolutional(data, self._on_any_grid(data.task), seed=seed, monitor=monitor)
         task, cutoffs, view = data.task, np.array(data.task.cutoffs), View.of(data.task, data.fitting.scaling)
         weights, size = _error_weights(data.fitting), self.batch_size
         # The lowest cutoffs determine few modes, and get less of the effort.
@@ -184,15 +191,31 @@ class Equivariant(Estimator):
             jax.grad(loss),
             validation_loss,
             training.optimizer(self.learning_rate, self.steps, self.least_decay),
-            Batches(len(data.fitting), size, task.grid.points * self.layers, batches),
+            Batches(len(data.fitting), size, task.grid.size * self.layers, batches),
             steps=self.steps,
             seed=seed,
             monitor=monitor,
         )
         return EquivariantModel(task, network, view)
 
+    @classmethod
+    def model_type(cls, task: Task) -> type[Model]:
+        """A ring has a network of its own, which is quicker there."""
+        is_for_ring = task.grid.is_ring and not isinstance(task.observation, Filter)
+        return EquivariantModel if is_for_ring else ConvolutionalModel
+
+    def _on_any_grid(self, task: Task) -> Training:
+        width = round(self.width * task.grid.variables**0.5)
+        points, decay = self.batch_size * POINTS_FOR_SNAPSHOT, max(0.02, self.least_decay)
+        return Training(width, self.layers, self.steps, points, RATE_ON_ANY_GRID * self.learning_rate, decay)
+
     def cost(self, task: Task, sizes: Sizes) -> Cost:
-        sites = task.grid.points
+        if self.model_type(task) is ConvolutionalModel:
+            width, layers, steps, points, *_ = self._on_any_grid(task)
+            scored = len(task.cutoffs) * (sizes.validation + sizes.test) * task.grid.points
+            batch = max(points, 2 * task.grid.points)
+            return Cost(40 * layers * width**2 * (3 * steps * batch + scored), 200 * batch * width, steps)
+        sites = task.grid.size
         a_row = self.layers * sites * (4 * self.width * (3 * self.width + 16) + 6 * sites)
         rows = 3 * self.steps * self.batch_size + len(task.cutoffs) * (sizes.validation + sizes.test)
         return Cost(a_row * rows, 100 * self.batch_size * sites * self.width * self.layers, self.steps)
@@ -204,7 +227,9 @@ class Equivariant(Estimator):
         return "shell energies carry no phase, so they do not shift with the field. Use dense"
 
     def sized(self, summary: DataSummary, task: Task) -> Self:
-        share = ample_share(summary, task.grid.points)
+        share = ample_share(summary, task.grid.size)
+        if self.model_type(task) is ConvolutionalModel:
+            return self._sized_for_any_grid(summary, task)
         steps, batch, width = fewer_steps(self.steps, share), self.batch_size, self.width
         if steps > QUICK_STEPS * self.steps:
             quick = QUICK_STEPS * self.steps, QUICK_BATCH * batch, QUICK_WIDTH * width
@@ -214,19 +239,31 @@ class Equivariant(Estimator):
             steps=steps,
             width=width,
             layers=max(1, round(self.layers * max(share**0.1, 0.5))),
-            batch_size=min(batch, max(4, batch * TUNED_SITES // task.grid.points)),  # every site is a sample
+            batch_size=min(batch, max(4, batch * TUNED_SITES // task.grid.size)),  # every site is a sample
             least_decay=training.least_decay(share),
             by_site=bool(summary.coupled_targets),
+        )
+
+    def _sized_for_any_grid(self, summary: DataSummary, task: Task) -> Self:
+        """A large grid gets fewer steps, since a batch cannot be less than two snapshots."""
+        share = min(1, summary.effective_snapshots * task.grid.points / AMPLE_POINTS)
+        larger = max(1, 2 * task.grid.points / (self.batch_size * POINTS_FOR_SNAPSHOT))
+        steps = self.steps * max(share**0.6 / larger**0.8, FEWEST_STEPS)
+        return replace(
+            self,
+            steps=max(1, round(steps)),
+            layers=max(1, round(self.layers * max(share**0.15 / larger**0.15, 0.45))),
+            least_decay=0.1 * (min(share**-0.5, 12) - 1),
         )
 
 
 def _error_weights(fitting: Block) -> np.ndarray:
     """(levels, the target's values): each level's sum of 1 − R, tempered so that those with few cells count."""
     task = fitting.task
-    variance = np.ones(task.grid.points)  # where each cell has a scale of its own
+    variance = np.ones(task.grid.size)  # where each cell has a scale of its own
     if task.target.WHOLE and not task.target.follows_cutoff:
         variance = fitting[:: math.ceil(fitting.columns.size / 2**22)].target(task.cutoffs[0]).var(axis=0, dtype=float)
-    weights = np.zeros((len(task.cutoffs), task.grid.points), np.float32)
+    weights = np.zeros((len(task.cutoffs), task.grid.size), np.float32)
     for level, k_cut in enumerate(task.cutoffs):
         wanted = task.target_columns(k_cut)
         cell = np.unique(task.target.cells(k_cut)[wanted], return_inverse=True)[1]

@@ -9,6 +9,7 @@ import numpy as np
 import scipy.linalg
 
 from recov.estimators.base import Cost, Estimator, Model
+from recov.estimators.grouped import GroupedModel, fit_grouped
 from recov.grid import Array
 from recov.runtime.progress import Monitor
 from recov.sampling.blocks import Block, TrainingData
@@ -51,8 +52,10 @@ class Linear(Estimator):
 
     MODEL = LinearModel
 
-    def fit(self, data: TrainingData, cells: Sequence[Cell], *, seed: int, monitor: Monitor) -> LinearModel:
+    def fit(self, data: TrainingData, cells: Sequence[Cell], *, seed: int, monitor: Monitor) -> Model:
         task, cutoffs, regressions = data.task, modes_by_cutoff(cells), []
+        if self.model_type(task) is GroupedModel:
+            return fit_grouped(data, list(cutoffs), monitor)
         calibration = np.zeros((task.grid.top + 1, task.cutoffs[-1] + 1))
         shared = _moments(data.fitting, max(cutoffs)) if _one_pass_serves(task) else None
         for done, k_cut in enumerate(cutoffs, 1):
@@ -69,10 +72,15 @@ class Linear(Estimator):
             monitor.progress("regressing", done, len(cutoffs))
         return LinearModel(task, regressions, calibration)
 
+    @classmethod
+    def model_type(cls, task: Task) -> type[Model]:
+        return GroupedModel if task.observation.LINEAR and not task.grid.is_ring else LinearModel
+
     def cost(self, task: Task, sizes: Sizes) -> Cost:
-        points, passes = task.grid.points, 1 if _one_pass_serves(task) else len(task.cutoffs)
+        points, passes = task.grid.size, 1 if _one_pass_serves(task) else len(task.cutoffs)
         rows = passes * sizes.fitting + len(task.cutoffs) * (sizes.validation + sizes.test)
-        return Cost(rows * points * (4 * points + 400), 8000 * points**2)
+        width = min(points, 1024)
+        return Cost(rows * points * (4 * width + 400), 8000 * width**2 if task.grid.is_ring else 2e9)
 
 
 class _Moments(NamedTuple):

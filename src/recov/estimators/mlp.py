@@ -118,10 +118,10 @@ class Mlp(Estimator):
 
     def cost(self, task: Task, sizes: Sizes) -> Cost:
         rows = self.steps * self.batch_size + 3 * self.lbfgs_iterations * sizes.fitting
-        return Cost(12 * task.grid.points * self.width * rows, 8 * task.grid.points * sum(sizes), self.steps)
+        return Cost(12 * task.grid.size * self.width * rows, 8 * task.grid.size * sum(sizes), self.steps)
 
     def sized(self, summary: DataSummary, task: Task) -> Self:
-        return replace(self, steps=fewer_steps(self.steps, ample_share(summary, task.grid.points)))
+        return replace(self, steps=fewer_steps(self.steps, ample_share(summary, task.grid.size)))
 
     def jobs(self, cells: Callable[[], list[Cell]]) -> list[CellChoice]:
         return [[cell] for cell in (chosen_cells(self.cells, cells()) if isinstance(self.cells, str) else self.cells)]

@@ -101,7 +101,7 @@ class Rewind(Estimator):
         guess = self.base(observed, k_cut, task.modes(k_cut))
         missed = rows.columns[:, observed.shape[1] :] - guess
         to_grid = task.grid.field(np.diag(scaling.scale)).T
-        deviation = np.sqrt(np.sum(to_grid**2) / task.grid.points)
+        deviation = np.sqrt(np.sum(to_grid**2) / task.grid.size)
         step = system.time_step * max(1, round(STEP / deviation / system.time_step))
         horizon = (HORIZON + EXTRA_HORIZON / np.sqrt(missed.shape[1])) / deviation
         first, levels = self._draws(missed.shape[1], horizon / step, seed)
@@ -114,7 +114,7 @@ class Rewind(Estimator):
     def cost(self, task: Task, sizes: Sizes) -> Cost:
         """A level rewinds each particle by about 25 steps."""
         rows = CALIBRATION_ROWS + sizes.validation + sizes.test
-        return Cost(25 * 80 * task.grid.points * rows * self.particles * self.levels)
+        return Cost(25 * 80 * task.grid.size * rows * self.particles * self.levels)
 
     @classmethod
     def objection(cls, question: Question) -> str:

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import batched
 from typing import Any, NamedTuple
 
 import jax
@@ -11,7 +13,7 @@ import numpy as np
 import optax
 
 from recov.errors import DivergedError
-from recov.runtime.compiled import jit, on_cpu
+from recov.runtime.compiled import jit, on_cpu, side_by_side
 from recov.runtime.progress import Monitor, run_resumable
 from recov.sampling.summary import DataSummary
 
@@ -34,6 +36,8 @@ class Batches(NamedTuple):
     """In one row."""
     make: Callable[[np.ndarray, np.ndarray], Any]
     """The rows of several batches in turn, and a uniform random number for each batch -> arrays of those rows."""
+    parts: int = 1
+    """With several, the gradient of each part of a batch is found in a call of its own, side by side."""
 
 
 class Training(NamedTuple):
@@ -72,12 +76,26 @@ def train[Network](
 
         return jax.lax.fori_loop(0, count, step, carry)
 
+    of_part = jit(gradient)
+
+    @jit
+    def apply(carry: tuple[Network, Any], slopes: list[Network]) -> tuple[Network, Any]:
+        updates, state = optimizer.update(jax.tree.map(lambda *own: sum(own) / len(own), *slopes), carry[1], carry[0])
+        return optax.apply_updates(carry[0], updates), state
+
+    def descend_in_parts(carry: tuple[Network, Any], drawn: Any, count: int) -> tuple[Network, Any]:
+        parts = list(zip(*(np.split(rows, in_call * batches.parts) for rows in drawn), strict=True))
+        for batch in batched(parts[: count * batches.parts], batches.parts):
+            carry = apply(carry, side_by_side(partial(of_part, carry[0]), batch))
+        return carry
+
     def advance(before: Training, start: int, stop: int) -> Training:
         carry, rng = (before.network, before.optimizer), np.random.default_rng([seed, start])
         for first in range(start, stop, in_call):
             uniform = rng.random((in_call, batches.size + 1))
             drawn = batches.make((uniform[:, 1:].ravel() * batches.rows).astype(np.int32), uniform[:, 0])
-            carry = descend(jax.block_until_ready(carry), drawn, min(in_call, stop - first))
+            some_steps = descend if batches.parts == 1 else descend_in_parts
+            carry = some_steps(jax.block_until_ready(carry), drawn, min(in_call, stop - first))
         loss = np.float32(validation_loss(carry[0]))
         if not np.isfinite(loss):
             raise DivergedError(f"The fit diverged by step {stop:,} of {steps:,}. Lower its learning_rate.")
@@ -133,18 +151,22 @@ def _product_backwards(kept: tuple[jax.Array, jax.Array], slope: jax.Array) -> t
 _product.defvjp(lambda a, b: (_product(a, b), (a, b)), _product_backwards)
 
 
-def optimizer(learning_rate: float, steps: int, least_decay: float) -> optax.GradientTransformation:
-    """AdamW on a trapezoidal schedule. Only the layers' `mix` matrices decay."""
-
+def trapezoid(learning_rate: float, steps: int) -> optax.Schedule:
     def schedule(step: jax.Array) -> jax.Array:
         ramps = jnp.minimum((step + 1) / WARM_UP_STEPS, (steps - step) / (DECAYING_SHARE * steps))
         return learning_rate * jnp.minimum(ramps, 1)
 
-    def decaying(network: Any) -> Any:
-        return jax.tree.map_with_path(lambda path, _: path[-1].name == "mix", network)
+    return schedule
 
+
+def is_mix(network: Any) -> Any:
+    return jax.tree.map_with_path(lambda path, _: path[-1].name == "mix", network)
+
+
+def optimizer(learning_rate: float, steps: int, least_decay: float) -> optax.GradientTransformation:
+    """AdamW on a trapezoidal schedule. Only the layers' `mix` matrices decay."""
     decay = max(min(DECAY_TIMES / (learning_rate * steps), 0.1), least_decay)
-    adamw = optax.adamw(schedule, b2=0.99, weight_decay=decay, mask=decaying)
+    adamw = optax.adamw(trapezoid(learning_rate, steps), b2=0.99, weight_decay=decay, mask=is_mix)
     return optax.chain(optax.clip_by_global_norm(2.0), adamw)
 
 

@@ -13,9 +13,10 @@ from typing import Self
 import equinox as eqx
 import numpy as np
 
+from recov.errors import InputError
 from recov.estimators.base import Cost, Estimator, Model, needs_the_papers_question
 from recov.grid import Array
-from recov.options import setting
+from recov.options import option, setting
 from recov.runtime.progress import Monitor
 from recov.sampling.blocks import TrainingData
 from recov.sampling.split import FITTING_SHARE, Sizes
@@ -66,7 +67,7 @@ class TriadModel(Model):
         for k in modes:
             terms, weights = self.terms(k, k_cut)
             guess = xp.concatenate([weights.astype(np.complex64) @ v for v in product_values(observed, terms)])
-            columns += [guess.real] if 2 * k == self.task.grid.points else [guess.real, guess.imag]
+            columns += [guess.real] if 2 * k == self.task.grid.size else [guess.real, guess.imag]
         return xp.stack(columns, axis=1)
 
     def covers(self, cell: Cell) -> bool:
@@ -74,7 +75,7 @@ class TriadModel(Model):
 
     def terms(self, k: int, k_cut: int) -> tuple[list[Term], Array]:
         """The products that one cell uses, and their weights."""
-        terms = [term for term in allowed_terms(k, self.task.grid.points, self.cubic_terms) if reach(term) <= k_cut]
+        terms = [term for term in allowed_terms(k, self.task.grid.size, self.cubic_terms) if reach(term) <= k_cut]
         return terms, self.weights[self.modes.index(k)][k_cut, : len(terms)]
 
 
@@ -97,9 +98,11 @@ class Triad(Estimator):
 
     def fit(self, data: TrainingData, cells: Sequence[Cell], *, seed: int, monitor: Monitor) -> TriadModel:
         """For each mode, one Gram matrix serves every cutoff."""
+        if not data.task.grid.is_ring:
+            raise InputError(f"{option('estimators')}: triad needs one variable on one periodic axis.")
         modes, by_mode = sorted({k for k, _ in cells if k <= self.highest_mode}), []
         for done, k in enumerate(modes, 1):
-            terms = allowed_terms(k, data.task.grid.points, self.cubic_terms)
+            terms = allowed_terms(k, data.task.grid.size, self.cubic_terms)
             fitted, held_out = (moments(block.columns, terms, k) for block in (data.fitting, data.validation))
             weights = np.zeros((k, len(terms)), complex)
             counts = np.searchsorted([reach(term) for term in terms], range(k), side="right")
@@ -111,7 +114,7 @@ class Triad(Estimator):
         return TriadModel(data.task, self.cubic_terms, tuple(modes), by_mode)
 
     def cost(self, task: Task, sizes: Sizes) -> Cost:
-        sites = task.grid.points
+        sites = task.grid.size
         return Cost(2 * (sites + self.cubic_terms) ** 2 * sites * sum(sizes), 8000 * sites**2)
 
     @classmethod
@@ -120,12 +123,12 @@ class Triad(Estimator):
 
     @classmethod
     def suits_system(cls, task: Task, *, symmetric: bool) -> bool:
-        return task.grid.points <= MOST_SITES
+        return task.grid.is_ring and task.grid.size <= MOST_SITES
 
     @classmethod
     def suits_data(cls, summary: DataSummary) -> bool:
         """With little data, choosing between estimators cell by cell loses more to noise than this can add."""
-        return summary.effective_snapshots >= LITTLE_DATA_BELOW
+        return summary.task.grid.is_ring and summary.effective_snapshots >= LITTLE_DATA_BELOW
 
     def sized(self, summary: DataSummary, task: Task) -> Self:
         return replace(self, independent_rows=FITTING_SHARE * summary.effective_snapshots)

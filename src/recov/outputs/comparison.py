@@ -42,7 +42,7 @@ def paper_comparison(
 
 
 def _long(wide: pd.DataFrame) -> pd.DataFrame:
-    return wide.melt(["dataset", "F", "estimator"], var_name="quantity")
+    return wide.drop(columns="variable", errors="ignore").melt(["dataset", "F", "estimator"], var_name="quantity")
 
 
 def _bars(table: pd.DataFrame) -> Figure | None:

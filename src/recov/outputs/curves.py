@@ -62,6 +62,7 @@ def by_cutoff(context: Context, maps: pd.DataFrame) -> Figure | None:
 
 def onset_curves(context: Context, onset: pd.DataFrame) -> Figure | None:
     """Figure 4, for `best` and for the paper's estimator. A threshold that no score passes gets no panel."""
+    onset = onset[onset["dataset"].isin([one.label for one in context.datasets if not one.position])]
     onset = onset[onset["estimator"].isin([BEST, "mlp"])].sort_values(["estimator", "threshold"], kind="stable")
     onset = onset[onset.groupby(["estimator", "threshold"])["k_cut_req"].transform("count") > 0]
     if onset.empty:

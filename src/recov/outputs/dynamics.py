@@ -51,6 +51,7 @@ def thirds(context: Context, measured: Measured) -> Outputs:
 
 def dynamics(context: Context, correlations: Measured, spectra: Measured) -> Outputs:
     """Only a system has `spectra`."""
+    correlations = {label: found for label, found in correlations.items() if found}
     rows = [
         (label, k, *times, float(found["interval"]), int(found["sites"]))
         for label, found in correlations.items()
@@ -103,8 +104,10 @@ def _lyapunov(context: Context, measured: Measured) -> tuple[pd.DataFrame, Figur
     rows, curves = [], []
     for label, found in measured.items():
         exponents, dimension = found["exponents"], float(found["kaplan_yorke"])
-        rows.append((label, exponents[0], exponents.sum(), dimension, int((dimension + 1) // 2)))
-        name = f"{context.about[label].title}: dimension {dimension:.1f}"
+        rows.append(
+            (label, exponents[0], np.nan if np.isnan(dimension) else exponents.sum(), dimension, (dimension + 1) // 2)
+        )
+        name = context.about[label].title + ("" if np.isnan(dimension) else f": dimension {dimension:.1f}")
         curves.append(pd.DataFrame({"name": name, "index": np.arange(len(exponents)) + 1, "exponent": exponents}))
     facets = Facets(pd.concat(curves).assign(panel="Spectra and Kaplan–Yorke dimensions"), "panel", hue="name")
     facets.map(pyplot.plot, "index", "exponent", marker="o", markersize=3).mark(0)

@@ -23,7 +23,7 @@ def quartics(context: Context, maps: pd.DataFrame, datasets: Iterable[tuple[str,
     """A least-squares quartic, and perhaps Wilks's, beside `best` where that sees the whole field."""
     rows, samples = [], {}
     for label, blocks in datasets:
-        if blocks is None:
+        if blocks is None or blocks.task.grid.variables * blocks.task.given_variables > 1:
             continue
         k_cut, samples[label] = blocks.task.cutoffs[-1], _on_sites(blocks.test, MOST_POINTS)
         closures = {

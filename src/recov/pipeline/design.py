@@ -1,5 +1,6 @@
 """A study's datasets, and the fits and checks that each one gets."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,6 +9,7 @@ from typing import Any, Self
 from recov.diagnostics.rff.cells import RffRequest
 from recov.errors import InputError
 from recov.estimators import estimator_type
+from recov.options import AT, for_data
 from recov.outputs.context import About, Context
 from recov.pipeline.fitting import FitRequest
 from recov.scoring import Bootstrap
@@ -15,7 +17,7 @@ from recov.settings.data import Data
 from recov.settings.declared import system_name
 from recov.settings.sections import Sweep
 from recov.settings.study import Settings
-from recov.snapshots import MOST_VALUES_KEPT
+from recov.snapshots import Position, most_values_kept
 from recov.systems import CUSTOM, Ensemble, SystemSpec
 from recov.systems.custom import checksum_of
 from recov.systems.two_scale import TwoScale
@@ -32,10 +34,13 @@ class Dataset:
     settings: Settings
     scorable: Callable[[Self], list[Cell]]
     """The cells of a dataset whose sizes follow its data. They are known only once it is summarised."""
+    position: Position | None = None
+    is_checked: bool = True
+    """Whether it gets the diagnostics."""
 
     @property
     def data(self) -> Data | None:
-        return self.settings.data.get(self.label)
+        return self.settings.data.get(self.label.partition(AT)[0])
 
     @property
     def ensemble(self) -> Ensemble | None:
@@ -48,7 +53,9 @@ class Dataset:
         elif self.forcing is not None:
             keywords["forcing"] = self.forcing
         system = SystemSpec(name, {"sites": run.sites, "time_step": run.time_step, **keywords})
-        length = run.length if study.sizes else max(1, min(run.length, MOST_VALUES_KEPT // (run.members * run.sites)))
+        grid, length = study.outline.grid, run.length
+        if not study.sizes:
+            length = max(1, min(length, most_values_kept(grid.shape) // (run.members * grid.size)))
         return Ensemble(system, run.start, run.members, length, run.stride, run.burn_in, study.seed)
 
     def cells(self) -> list[Cell]:
@@ -68,7 +75,7 @@ class Dataset:
     def has_quartic(self) -> bool:
         """Whether a given target can be set beside a quartic in the local value."""
         question = self.settings.question
-        return question.observation_type.IS_FIELD and question.target_type.NEEDS == "given"
+        return self.is_checked and question.observation_type.IS_FIELD and question.target_type.NEEDS == "given"
 
     def fits(self, estimator: str | None = None) -> list[FitRequest]:
         """Those that enter the map."""
@@ -85,11 +92,11 @@ class Dataset:
         rff = self.settings.diagnostics.rff
         options = rff.model_dump(exclude={"estimators", "rows"}) | {"seed": self.settings.seed}
         fits = [(fit, self._checked_of(fit)) for name in rff.estimators for fit in self.fits(name)]
-        return [(fit, RffRequest(cells, rff.rows, options)) for fit, cells in fits if cells]
+        return [(fit, RffRequest(cells, rff.rows, options)) for fit, cells in fits if cells and self.is_checked]
 
     def sweeps(self) -> Iterator[tuple[Self, FitRequest]]:
         """The other points of the saturation curves. A fit of one cell is swept if that is the last one checked."""
-        for sweep in self.settings.diagnostics.saturation:
+        for sweep in self.settings.diagnostics.saturation if self.is_checked else ():
             if sweep.forcings == "all" or self.forcing in sweep.forcings:
                 for fit in self.fits(sweep.estimator):
                     if fit.cells == "all":
@@ -101,7 +108,7 @@ class Dataset:
         """Each network with other seeds and, for a system, with half the time step."""
         run = self.settings.simulation
         finer = {"time_step": run.time_step / 2, "stride": 2 * run.stride, "burn_in": 2 * run.burn_in}
-        for fit in self.fits():
+        for fit in self.fits() if self.is_checked else ():
             if estimator_type(fit.estimator).IS_NETWORK and self._checked_of(fit):
                 for extra in range(1, self.settings.robustness.extra_seeds + 1):
                     yield self, fit._replace(seed=fit.seed + extra, varied="seed")
@@ -131,7 +138,8 @@ class Dataset:
 
 def datasets_of(settings: Settings, scorable: Callable[[Dataset], list[Cell]]) -> list[Dataset]:
     if settings.data:
-        return [Dataset(label, None, settings, scorable) for label in sorted(settings.data)]
+        whole = [Dataset(label, None, settings, scorable) for label in sorted(settings.data)]
+        return [one for dataset in whole for one in _by_position(dataset)]
     datasets = []
     for case, study in (settings.cases or {"": settings}).items():
         for forcing in (forcings := study.system_forcings):
@@ -142,6 +150,23 @@ def datasets_of(settings: Settings, scorable: Callable[[Dataset], list[Cell]]) -
     if len({dataset.label for dataset in datasets}) < len(datasets):
         raise InputError("cases: two datasets would have the same label")
     return datasets
+
+
+def _by_position(dataset: Dataset) -> list[Dataset]:
+    """One for each position, if a map is wanted at each. Only the middle one gets the diagnostics."""
+    if not dataset.data or not dataset.data.by:
+        return [dataset]
+    from recov.reading.sources import positions_in
+
+    with for_data(dataset.label):
+        positions = positions_in(**dict(dataset.data))
+    names = [re.sub(r"[^\w.=-]+", "_", f"{one.axis}={one.value}")[:60] for one in positions]
+    if len(set(map(str.lower, names))) < len(names):
+        names = [str(one.number) for one in positions]
+    return [
+        replace(dataset, label=dataset.label + AT + name, position=one, is_checked=one.number == len(names) // 2)
+        for name, one in zip(names, positions, strict=True)
+    ]
 
 
 def context_of(settings: Settings, datasets: list[Dataset]) -> Context:
@@ -158,6 +183,8 @@ def context_of(settings: Settings, datasets: list[Dataset]) -> Context:
             checked=dataset.checked,
             in_forcing_series=by_forcing,
             is_the_papers=is_lorenz96 and study.simulation.sites == 40 and study.question.is_the_papers,
+            position=dataset.position,
+            is_checked=dataset.is_checked,
             is_wilkss=study.system == "two_scale" and replace(study.outline, forcing=dataset.forcing) == TwoScale(),
         )
 

@@ -12,7 +12,7 @@ from recov.predictor import Predictor
 from recov.runtime.progress import UNWATCHED, Monitor
 from recov.sampling.blocks import Blocks
 from recov.sampling.summary import DataSummary
-from recov.scoring import NOT_APPLICABLE, Failure, Fit, best_fits, score
+from recov.scoring import NOT_APPLICABLE, Failure, Fit, best_fits, pooled, score_variables
 from recov.tasks.cells import CellChoice, chosen_cells
 
 FEWEST_FITTING_ROWS = 100
@@ -56,11 +56,13 @@ def fit_and_score(
         model = estimator.fit(blocks.training_data._replace(fitting=fitting), cells, seed=request.seed, monitor=monitor)
         if not (cells := [cell for cell in cells if model.covers(cell)]):
             return fit, None
-        scores = score(model, blocks, cells, monitor)
+        scores = score_variables(model, blocks, cells, monitor)
     except DivergedError as error:
         return fit._replace(outcome=Failure(np.array(cells), f"failed: {error}")), None
     choice = tuple((k, k_cut, 0) for k, k_cut in cells)
-    return fit._replace(outcome=scores), Predictor(summary.task, fitting.scaling, [model], choice)
+    fit = fit._replace(outcome=pooled(scores), by_variable=scores if len(scores) > 1 else ())
+    task = summary.task if summary.task.grid.is_ring else blocks.task
+    return fit, Predictor(task, fitting.scaling, [model], choice)
 
 
 def refining(

@@ -8,16 +8,19 @@ from typing import Any
 import numpy as np
 
 from recov.errors import InputError
-from recov.grid import ROUND_OFF, ring
+from recov.grid import ROUND_OFF
 from recov.snapshots import FIELD, GIVEN, Provenance, Snapshots, pooled_moments
 from recov.systems import Ensemble
+
+AXES = ("z", "y", "x")
 
 
 def simulated_snapshots(label: str, ensemble: Ensemble, variables: Mapping[str, Any]) -> Snapshots:
     keywords, lengths = ensemble.system.keywords, [ensemble.length] * ensemble.members
     note = f"The snapshots were simulated, at time intervals of {ensemble.stride * keywords['time_step']:g}."
     provenance = Provenance([], sum(lengths), 0, 0, [note], [FIELD])
-    snapshots = Snapshots(label, ring(keywords["sites"]), variables, lengths, 1, 0, provenance, ensemble.system)
+    snapshots = Snapshots(label, ensemble.grid, variables, lengths, 1, 0, provenance, ensemble.system)
+    snapshots = replace(snapshots, axes=AXES[-len(ensemble.grid.shape) :])
     mean, std = pooled_moments([(part.size, part.mean(), part.var()) for part in snapshots.pieces(range(sum(lengths)))])
     round_off = ROUND_OFF * np.hypot(mean, std)
     late = snapshots.take(snapshots.runs[-1][ensemble.length // 2 :][:64])

@@ -16,8 +16,8 @@ PHASE = "simulating"
 
 
 def into_memory(ensemble: Ensemble, monitor: Monitor) -> dict[str, np.ndarray]:
-    """Each variable's (rows, sites) values, with the runs laid end to end."""
-    shape = ensemble.members, ensemble.length, ensemble.system.built.sites
+    """Each variable's (rows, *shape) values, with the runs laid end to end."""
+    shape = ensemble.members, ensemble.length, *ensemble.grid.shape
     variables = {name: np.empty(shape) for name in _variable_names(ensemble)}
 
     def write(first: int, fields: Mapping[str, np.ndarray]) -> None:
@@ -25,7 +25,7 @@ def into_memory(ensemble: Ensemble, monitor: Monitor) -> dict[str, np.ndarray]:
             variables[name][:, first : first + values.shape[1]] = values
 
     _integrate(ensemble, write, monitor)
-    return {name: values.reshape(-1, shape[-1]) for name, values in variables.items()}
+    return {name: values.reshape(-1, *shape[2:]) for name, values in variables.items()}
 
 
 def into_store(ensemble: Ensemble, path: Path, monitor: Monitor) -> None:
@@ -43,7 +43,7 @@ def into_store(ensemble: Ensemble, path: Path, monitor: Monitor) -> None:
             trajectories.create(
                 draft,
                 fields,
-                (ensemble.members, ensemble.length, system.sites),
+                (ensemble.members, ensemble.length, *system.grid.shape),
                 segment=_segment(ensemble),
                 interval=ensemble.stride * system.time_step,
                 attributes=ensemble._asdict() | {"system": {"name": ensemble.system.name, **ensemble.system.keywords}},
@@ -70,7 +70,9 @@ def _integrate(ensemble: Ensemble, write: Callable[[int, Mapping[str, np.ndarray
 
 def _segment(ensemble: Ensemble) -> int:
     system = ensemble.system.built
-    longest = min(VALUES_IN_MEMORY // (ensemble.members * system.variables), VALUES_IN_SEGMENT_OF_RUN // system.sites)
+    longest = min(
+        VALUES_IN_MEMORY // (ensemble.members * system.variables), VALUES_IN_SEGMENT_OF_RUN // system.grid.size
+    )
     return math.ceil(ensemble.length / max(FEWEST_SEGMENTS, math.ceil(ensemble.length / max(1, longest))))
 
 

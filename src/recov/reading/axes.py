@@ -1,16 +1,21 @@
 """Decide what each axis is: by the options, then by names, then by the convention (run, time, sites)."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
 from recov.errors import InputError
+from recov.grid import Grid
 from recov.options import option, option_set
 from recov.reading import edges
 from recov.reading.choosing import axis_named
 from recov.reading.names import LATITUDE, RUN, SITE, TIME, VARIABLE, WAVENUMBER
 from recov.reading.stored import FEWEST_SITES, MOST_SITES, Stored
+from recov.snapshots import MOST_VALUES_IN_SNAPSHOT
 
 FILES, BY = "files", "by"
 ROLE_OF_OPTION = {
@@ -90,31 +95,60 @@ def axes_of(array: Stored, asked: dict[str, Sequence[str]], *, one_of_several: b
 
 
 def oriented(array: Stored, axes: Sequence[Axis]) -> Stored:
-    """A (run, time, *space) view, of the first variable and the middle position if there are several."""
+    """A (run, time, *space) view. Any axis of variables or positions must have one index in view."""
     said = "; ".join(f"axis {axis.name} {WORDS[axis.role]} ({axis.why})" for axis in axes)
-    notes, numbers = [f"Its {said}."], {role: [one.number for one in axes if one.role == role] for role in WORDS}
+    numbers = {role: [one.number for one in axes if one.role == role] for role in WORDS}
     for axis in axes:
         size, labels = array.shape[axis.number], array.coordinate(axis.number).values
-        if axis.role in (VARIABLE, BY):
-            index = size // 2 if axis.role == BY else 0
-            notes.append(
-                f"These figures are for {axis.name} = {index if labels is None else labels[index]}, of {size}."
-            )
-            array = array.along(axis.number, np.s_[index : index + 1])
-        elif axis.role == SITE and labels is not None and labels.dtype.kind in "fiu" and size >= FEWEST_SITES:
+        if axis.role == SITE and labels is not None and labels.dtype.kind in "fiu" and size >= FEWEST_SITES:
             array = _on_even_grid(array, axis, labels)
     field = array.ordered([*(next(iter(numbers[role]), None) for role in (RUN, TIME)), *numbers[SITE]])
-    for note in notes:
-        field = field.noting(note)
-    return field
+    return field.noting(f"Its {said}.")
 
 
-def require_size(shape: Sequence[int]) -> None:
+def grid_of(field: Stored, sites: Sequence[Axis], variables: int) -> Grid:
+    """The sides' lengths come from the coordinates, if every axis has one."""
+    shape, coordinates = field.shape[2:], [field.coordinate(2 + number) for number in range(len(sites))]
+    grid = Grid(shape, None, tuple(number for number, axis in enumerate(sites) if axis.bounded), variables)
+    places = [own.values for own in coordinates if own.values is not None and own.values.dtype.kind in "fiu"]
+    if len(sites) == 1 or len(places) < len(sites):
+        return grid
+    if len({own.units.lower().partition("_")[0].rstrip("s") for own in coordinates} - {""}) > 1:
+        units = ", ".join(f"{own.name} is in {own.units}" for own in coordinates)
+        raise InputError(f"shells need one unit of length, but {units}. Convert them, or use {option('by')}.")
+    steps = [np.abs(np.diff(own.astype(float))) for own in places]
+    spacings = [own.mean() if axis.bounded else np.median(own) for own, axis in zip(steps, sites, strict=True)]
+    if not all(spacings):
+        return grid
+    sides = np.multiply(spacings, shape) / np.multiply(spacings, shape).max()
+    grid = replace(grid, lengths=tuple(1 / _simplest(1 / side) for side in sides))
+    if np.hypot.reduce(np.divide(shape, grid.lengths)) > 2 * MOST_SITES:
+        raise InputError(
+            f"its sides differ {1 / sides.min():.3g} times in length, which puts its shells past the limit of "
+            f"{MOST_SITES:,}. If the coordinates have unlike units, convert them. Or use {option('by')}."
+        )
+    return grid
+
+
+def require_size(shape: Sequence[int], variables: int = 1) -> None:
+    sites = " × ".join(f"{size:,}" for size in shape)
     if not all(FEWEST_SITES <= size <= MOST_SITES for size in shape):
         raise InputError(
-            f"it has {' × '.join(f'{size:,}' for size in shape)} sites, and the limits are {FEWEST_SITES} to "
-            f"{MOST_SITES:,}. If its axes were misread, name them with {option('time_axis')} and {option('site_axis')}."
+            f"it has {sites} sites, and the limits are {FEWEST_SITES} to {MOST_SITES:,}. "
+            f"If its axes were misread, name them with {option('time_axis')} and {option('site_axis')}."
         )
+    if math.prod(shape) * variables > MOST_VALUES_IN_SNAPSHOT:
+        raise InputError(
+            f"{sites} sites{f' of {variables} variables' if variables > 1 else ''} are past the limit of "
+            f"{MOST_VALUES_IN_SNAPSHOT:,} values in a snapshot. Take a box with {option('slice')} or "
+            f"{option('select')}, and {option('bounded')}; or map each plane or line with {option('by')}."
+        )
+
+
+def _simplest(ratio: float) -> float:
+    """Stored coordinates are rounded, and that must not move a wavevector across the edge of a shell."""
+    near = float(Fraction(ratio).limit_denominator(100))
+    return near if math.isclose(near, ratio, rel_tol=1e-4) else float(ratio)
 
 
 def _on_even_grid(array: Stored, axis: Axis, positions: np.ndarray) -> Stored:

@@ -32,14 +32,14 @@ def without_target(arrays: Sequence[Stored], target: Stored) -> list[Stored]:
     return others
 
 
-def alongside(target: Stored, whole: Stored, field: Stored) -> Stored:
+def alongside(target: Stored, whole: Stored, field: Stored, optional: int | None = None) -> Stored:
     """The view of `target` that matches `field`, which is what is left of `whole` after slicing and ordering.
 
     As stored, it has the field's shape, or that shape without the sites. One number a snapshot is read as a
-    field that is the same at every site, which has the same R.
+    field that is the same at every site, which has the same R. It may also lack the source's `optional` axis.
     """
     for theirs, own in ((edges.of_table(whole), edges.of_table(target)), (whole, target)):
-        if axis_of := _matching_axes(own, theirs, field):
+        if axis_of := _matching_axes(own, theirs, field, optional):
             break
     else:
         raise InputError(
@@ -55,11 +55,13 @@ def alongside(target: Stored, whole: Stored, field: Stored) -> Stored:
     return replace(target, picks=picks, axes=[axis_of.get(axis) for axis in field.axes])
 
 
-def _matching_axes(target: Stored, whole: Stored, field: Stored) -> dict[int, int]:
+def _matching_axes(target: Stored, whole: Stored, field: Stored, optional: int | None) -> dict[int, int]:
     """The target's source axis for each of the field's, or nothing if their sizes differ."""
     wanted, own = ([axis for axis in one.axes if len(one.picks[axis]) > 1] for one in (whole, target))
-    if len(own) < len(wanted):
-        wanted = [axis for axis in wanted if axis not in field.axes[2:]]
+    lacking = ([], [optional], field.axes[2:], [optional, *field.axes[2:]])
+    choices = [[axis for axis in wanted if axis not in absent] for absent in lacking]
+    sizes = sorted(len(target.picks[axis]) for axis in own)
+    wanted = next((axes for axes in choices if sorted(len(whole.picks[axis]) for axis in axes) == sizes), wanted)
     ours, theirs = ([one.coordinates[axis].name for axis in axes] for one, axes in ((target, own), (whole, wanted)))
     if sorted(ours) == sorted(theirs) and len(set(ours)) == len(ours):
         own = [own[ours.index(name)] for name in theirs]

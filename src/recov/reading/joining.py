@@ -23,8 +23,10 @@ class Part(NamedTuple):
     name: str
     field: Stored
     """(run, time, *space)."""
-    given: Stored | None = None
-    """The user's own target. It may have length 1 along the axes of space."""
+    others: tuple[Stored, ...] = ()
+    """Likewise for any further variables."""
+    targets: tuple[Stored, ...] = ()
+    """The user's own. They may have length 1 along the axes of space."""
     times: Any = None
     """As numbers, if they are known."""
 
@@ -32,11 +34,16 @@ class Part(NamedTuple):
     def length(self) -> int:
         return self.field.shape[1]
 
+    @property
+    def variables(self) -> tuple[Stored, ...]:
+        return self.field, *self.others
+
     def along(self, axis: int, index: slice | np.ndarray) -> Self:
-        follows = self.given is not None and self.given.shape[axis] == self.field.shape[axis]
-        given = self.given.along(axis, index) if self.given and follows else self.given
+        field, *others = (view.along(axis, index) for view in self.variables)
+        size = self.field.shape[axis]
+        targets = tuple(view.along(axis, index) if view.shape[axis] == size else view for view in self.targets)
         times = self.times[index] if axis == 1 and self.times is not None else self.times
-        return type(self)(self.name, self.field.along(axis, index), given, times)
+        return type(self)(self.name, field, tuple(others), targets, times)
 
 
 type Run = list[Part]

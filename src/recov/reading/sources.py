@@ -4,8 +4,8 @@ import math
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,76 +13,113 @@ import numpy as np
 import xarray
 
 from recov.errors import InputError, naming
-from recov.grid import Grid
-from recov.options import option, option_set
-from recov.reading import choosing, edges, loading, values
-from recov.reading.axes import ASKED, BY, FILES, ROLE_OF_OPTION, Axis, axes_of, oriented, require_size
-from recov.reading.beside import alongside, chosen_target, without_target
-from recov.reading.columns import STEM
-from recov.reading.formats import arrays_in, is_path
+from recov.options import option
+from recov.reading import edges, loading, opening, values
+from recov.reading.axes import ASKED, FILES, Axis, grid_of, require_size
+from recov.reading.formats import is_path
 from recov.reading.joining import Part, Run, after, runs_of
-from recov.reading.names import SITE, VARIABLE
+from recov.reading.masks import require_no_mask
+from recov.reading.names import SITE
+from recov.reading.opening import Opened, listed
 from recov.reading.stored import PLACE
 from recov.reading.vetoes import require_no_contradiction
 from recov.runtime.progress import UNWATCHED, Monitor
-from recov.snapshots import Clock, Provenance, Snapshots
+from recov.snapshots import FIELD, GIVEN, Clock, Measures, Position, Provenance, Snapshots
+
+SAMPLED_LINES, SAMPLED_VALUES = 2**11, 2**16
 
 
 def read_snapshots(
-    files: Any, *, given: Any = None, label: str = "", monitor: Monitor = UNWATCHED, to_map: bool = True, **options: Any
+    files: Any, *, given: Any = None, label: str = "", monitor: Monitor = UNWATCHED, **options: Any
 ) -> Snapshots:
     """`files` is a path, an array, a table or a labelled array, or a list of them. `given` takes the same.
 
-    The `options` are those of `settings.data.Reading`. Unless it is `to_map`, the field need not be one ring.
+    The `options` are those of `settings.data.Reading`, and with `by`, the number of a `position`.
     """
-    listed, targets = by_source(files, given)
-    if targets and len(targets) != len(listed):
-        raise InputError(
-            f"{option('given')} needs one entry for each source of snapshots: {len(listed)}, not {len(targets)}."
-        )
-    with ExitStack() as open_files, warnings.catch_warnings(action="ignore", category=xarray.SerializationWarning):
-        opened = []
-        for number, source in enumerate(listed):
-            name = str(source) if is_path(source) else f"array {number}" if len(listed) > 1 else "the array"
-            with naming(name):
-                found = _opened(
-                    name, source, targets[number] if targets else None, len(listed) > 1, options, open_files
-                )
-            opened += [found] if found else []
-        if not opened:
-            raise InputError(f"{option('slice')} or {option('select')} leaves nothing, or the data is empty.")
-        largest, axes, variables = max(opened, key=lambda found: math.prod(found[0].field.shape))
-        with naming(largest.name):
-            require_no_contradiction(largest.field, axes)
-            if to_map:
-                _require_one_ring(axes, variables)
-        parts = [part for part, *_ in opened]
+    label = label or label_for(by_source(files, given)[0][0])
+    with _opening(files, given, options) as sources:
+        opened = list(sources)
+        largest = max(opened, key=lambda found: math.prod(found.part.field.shape))
+        sites, variables = [axis for axis in largest.axes if axis.role == SITE], largest.variables
+        with naming(largest.part.name):
+            require_no_contradiction(largest.part.field, largest.axes)
+            if len(sites) > 1:
+                require_size(largest.part.field.shape[2:], len(variables))
+        parts = [found.part for found in opened]
         _require_one_quantity(parts)
-        runs, year, notes = runs_of(parts, by_files=FILES in _listed(options, "time_axis"))
-        burn_in, sites = options.get("burn_in", 0), [axis for axis in axes if axis.role == SITE]
+        runs, year, notes = runs_of(parts, by_files=FILES in listed(options, "time_axis"))
+        burn_in, position = options.get("burn_in", 0), None
         if burn_in >= (shortest := min(sum(part.length for part in run) for run in runs)):
             raise InputError(f"{option('burn_in')} {burn_in} leaves none of the {shortest:,} snapshots of a run.")
         _require_one_grid([part for run in runs if len(run) > 1 for part in run])
-        runs, levels = zip(*(_trimmed(after(run, burn_in), sites) for run in runs), strict=True)
-        _require_one_grid([run[0] for run in runs])
-        loaded = loading.load(runs, monitor)
+        if opened[0].positions:
+            position = opened[0].positions[options.get("position") or 0]
+            notes.append(f"This is for {position.axis} = {position.value}, of {len(opened[0].positions)} positions.")
+
+        names, fault = [part.name for part in parts], ""
+        measures = Measures([1.0] * len(variables), [1.0] * len(largest.targets) or [1.0], largest.targets or [GIVEN])
+        try:
+            runs, levels = zip(*(_trimmed(after(run, burn_in), sites) for run in runs), strict=True)
+            _require_one_grid([run[0] for run in runs])
+            loaded = loading.load(runs, monitor)
+            measures = _in_own_units(loaded.variables, measures, np.max(levels, axis=0))
+        except InputError as error:
+            if position is None:
+                raise
+            loaded, fault = loading.Loaded({}, np.empty(0), [], 1, 0, (0, 0), []), f"not read: {error}"
+        with naming(largest.part.name):
+            grid = grid_of(runs[0][0].field, sites, len(variables))
 
     notes = [*(note for run in runs for part in run for note in part.field.notes), *notes, *loaded.notes]
-    names, grid = [part.name for part in parts], Grid(runs[0][0].field.shape[2:])
-    provenance = Provenance(names, loaded.snapshots, *loaded.moments, list(dict.fromkeys(notes)), variables)
-    clock = Clock(loaded.times, year, options.get("cycle", "auto"), options.get("trend", "auto"))
+    if grid.lengths and len(set(grid.lengths)) > 1:
+        ratios = " : ".join(f"{side / min(grid.lengths):.4g}" for side in grid.lengths)
+        notes.append(f"By their coordinates, the sides' lengths are as {ratios}.")
     return Snapshots(
-        label or label_for(listed[0]),
+        label,
         grid,
         loaded.variables,
         loaded.lengths,
         loaded.stride,
-        max(levels),
-        provenance,
-        clock=clock,
-        bounded=tuple(index for index, axis in enumerate(sites) if axis.bounded),
+        max(measures.round_offs, default=0),
+        Provenance(names, loaded.snapshots, *loaded.moments, list(dict.fromkeys(notes)), variables),
+        clock=Clock(loaded.times, year, options.get("cycle", "auto"), options.get("trend", "auto")),
         independent=options.get("independent", False),
+        measures=measures,
+        axes=tuple(axis.name for axis in sites),
+        position=position,
+        fault=fault,
     )
+
+
+def positions_in(files: Any, *, given: Any = None, **options: Any) -> list[Position]:
+    """Those along the axis `by`. No snapshot is read."""
+    with _opening(files, given, options) as sources:
+        return next(sources).positions
+
+
+@contextmanager
+def _opening(files: Any, given: Any, options: Mapping[str, Any]) -> Iterator[Iterator[Opened]]:
+    sources, targets = by_source(files, given)
+    if targets and len(targets) != len(sources):
+        raise InputError(
+            f"{option('given')} needs one entry for each source of snapshots: {len(sources)}, not {len(targets)}."
+        )
+
+    def each() -> Iterator[Opened]:
+        several, count = len(sources) > 1, 0
+        for number, source in enumerate(sources):
+            name = str(source) if is_path(source) else f"array {number}" if several else "the array"
+            with naming(name):
+                target = targets[number] if targets else None
+                found = opening.opened(name, source, target, options, open_files, one_of_several=several)
+            if found:
+                count += 1
+                yield found
+        if not count:
+            raise InputError(f"{option('slice')} or {option('select')} leaves nothing, or the data is empty.")
+
+    with ExitStack() as open_files, warnings.catch_warnings(action="ignore", category=xarray.SerializationWarning):
+        yield each()
 
 
 def by_source(sources: Any, given: Any) -> tuple[list[Any], list[Any]]:
@@ -101,73 +138,48 @@ def label_for(source: Any) -> str:
     return re.sub(r"[^\w.-]+", "_", str(name or "")).lstrip("_.-").rstrip("_")[:80] or "snapshots"
 
 
-def _opened(
-    name: str, source: Any, target: Any, one_of_several: bool, options: Mapping[str, Any], open_files: ExitStack
-) -> tuple[Part, list[Axis], list[str]] | None:
-    """A source as a part, with its axes and the names of its variables. None if nothing of it is selected."""
-    arrays, given, given_variable = arrays_in(source, open_files), None, options.get("given_variable")
-    if given_variable and (target is None or (is_path(target) and str(target) == name)):
-        given, home = chosen_target(arrays, given_variable), "the same source"
-        arrays = without_target(arrays, given)
-    elif target is not None:
-        home = str(target) if is_path(target) else "a second array"
-        with naming(home if is_path(target) else "The target"):
-            given = chosen_target(arrays_in(target, open_files), given_variable)
-
-    whole, *others = (choosing.chosen(arrays, variable) for variable in _listed(options, "variable") or [None])
-    if any(sorted(other.shape) != sorted(whole.shape) or other.name == whole.name for other in others):
-        shapes = ", ".join(f"{one.name!r} is {one.shape}" for one in (whole, *others))
-        raise InputError(f"{option('variable')} must name different variables on one grid, but {shapes}.")
-    array = choosing.sliced(whole, options.get("slice"))
-    for selection in _listed(options, "select"):
-        array = choosing.selected(array, selection)
-    if 0 in array.shape:
-        return None
-    array = array.noting(f"The variable is {whole.name!r}.") if whole.name else array
-    array = array.noting(f"These figures are for it alone, of {1 + len(others)} variables.") if others else array
-    array = edges.of_table(array)
-    axes = axes_of(array, {key: _listed(options, key) for key in ROLE_OF_OPTION}, one_of_several=one_of_several)
-    field = oriented(array, axes)
-    if len(field.shape) == 3 and field.shape[0] > 1:
-        field = edges.without_counters(field, 2, 1)
-
-    unnamed = whole.source.attrs.get(STEM) or (isinstance(source, xarray.DataArray) and source.name) or "field"
-    variables = [str(one.name or unnamed) for one in (whole, *others)]
-    for axis in (axis for axis in axes if axis.role == VARIABLE):
-        labels = array.coordinate(axis.number).values
-        labels = array.indices(axis.number) if labels is None else labels
-        variables = [f"{variable}[{label}]" for variable in variables for label in labels]
-    if given is None:
-        return Part(name, field), axes, variables
-    note = f"The target is {given.name!r} in {home}." if given.name else f"The target is {home}."
-    return Part(name, field.noting(note), alongside(given, whole, field)), axes, variables
-
-
-def _trimmed(run: Run, sites: Sequence[Axis]) -> tuple[Run, float]:
-    """Without repeated sites, and with its level of round-off."""
-    sample = loading.sample(run)
+def _trimmed(run: Run, sites: Sequence[Axis]) -> tuple[Run, list[float]]:
+    """Without repeated sites, and with each variable's level of round-off."""
+    samples = [loading.sample(run, number) for number in range(len(run[0].variables))]
     with naming(run[0].name):
+        require_no_mask(run[0], sites)
         for number, axis in ((number, axis) for number, axis in enumerate(sites, 1) if not axis.bounded):
-            lines = np.moveaxis(sample.real, number, -1).reshape(-1, sample.shape[number])
-            if count := edges.repeated_sites(lines):
+            lines = [np.moveaxis(own.real, number, -1).reshape(-1, own.shape[number]) for own in samples]
+            lines = [own[:: len(own) // SAMPLED_LINES | 1] if len(sites) > 1 else own for own in lines]
+            if count := edges.repeated_sites(lines[0]):
                 kept = np.s_[count // 2 : count // 2 - count]
                 what = "The last site repeats the first, as a periodic endpoint does, and was left out."
                 what = (
                     what if count == 1 else f"{count} outer sites repeat others, as ghost cells do, and were left out."
                 )
                 run = [part._replace(field=part.field.noting(what)).along(number + 1, kept) for part in run]
-                lines = lines[:, kept]
-            edges.require_only_sites(lines, run[0].field, number + 1, axis.name, confirmed=axis.why == ASKED)
+                lines = [own[:, kept] for own in lines]
+            for own in lines:
+                edges.require_only_sites(own, run[0].field, number + 1, axis.name, confirmed=axis.why == ASKED)
         require_size(run[0].field.shape[2:])
-    return run, max(values.round_off(sample, part.field.source) for part in run[:: math.ceil(len(run) / 8)])
+    parts, few = run[:: math.ceil(len(run) / 8)], [own.ravel()[:: own.size // SAMPLED_VALUES | 1] for own in samples]
+    return run, [max(values.round_off(own, part.variables[i].source) for part in parts) for i, own in enumerate(few)]
+
+
+def _in_own_units(variables: Mapping[str, np.ndarray], measures: Measures, round_offs: np.ndarray) -> Measures:
+    """Divide each of several variables by its spread in the first snapshots."""
+    units = {FIELD: measures.units, GIVEN: measures.given_units}
+    for name, own in variables.items():
+        if len(units[name]) > 1:
+            early = own[: math.ceil(len(own) / 2) : math.ceil(own.size / SAMPLED_VALUES / 32)]
+            units[name] = [float(early[:, number].std(axis=0).mean()) or 1.0 for number in range(own.shape[1])]
+            own /= np.reshape(units[name], (-1, *[1] * (own.ndim - 2)))
+    return Measures(units[FIELD], units[GIVEN], measures.given_names, (round_offs / np.square(units[FIELD])).tolist())
 
 
 def _require_one_quantity(parts: Sequence[Part]) -> None:
     """Sources are pooled or joined only if what they say of themselves agrees."""
     said: dict[str, dict[str, str]] = defaultdict(dict)
-    for name, field, *_ in parts:
-        sites, attrs = field.coordinate(-1), field.source.attrs
-        facts = {"units": attrs.get("units"), "place": attrs.get(PLACE)}
+    for part in parts:
+        name, field, sites = part.name, part.field, part.field.coordinate(-1)
+        units = [str(view.source.attrs.get("units", "")) for view in part.variables]
+        facts = {"units": ", ".join(units) if any(units) else None, "place": field.source.attrs.get(PLACE)}
+        facts["number of variables"] = f"{len(units)}, with {len(part.targets)} targets"
         facts["variable"] = re.sub(r"[\d_]", "", field.name.lower()) if sites.name in field.source.dims else None
         if sites.role == SITE and sites.values is not None and sites.values.dtype.kind in "fiu":
             facts["order of sites"] = (
@@ -188,26 +200,6 @@ def _require_one_grid(parts: Sequence[Part]) -> None:
     if len(names := {part.field.shape[2:]: part.name for part in parts}) > 1:
         sizes = ", ".join(f"{name} has {' × '.join(map(str, shape))}" for shape, name in names.items())
         raise InputError(f"The sources differ in their number of sites: {sizes}.")
-
-
-def _require_one_ring(axes: Sequence[Axis], variables: Sequence[str]) -> None:
-    sites = [axis for axis in axes if axis.role == SITE]
-    if bounded := [axis.name for axis in sites if axis.bounded]:
-        raise InputError(
-            f"its axis {bounded[0]} is bounded. recov can inspect such a field, but maps only periodic ones."
-        )
-    if extra := [*(axis for axis in axes if axis.role in (VARIABLE, BY)), *sites[:-1]]:
-        one = option_set("select", *(f"{axis.name}=VALUE" for axis in extra))
-        raise InputError(f"recov can inspect this field, but maps only one ring at a time. Take one with {one}.")
-    if len(variables) > 1:
-        raise InputError(
-            f"recov can inspect several variables, but maps one at a time. Give {option('variable')} once."
-        )
-
-
-def _listed(options: Mapping[str, Any], key: str) -> list[Any]:
-    value = options.get(key)
-    return [] if value is None else [value] if isinstance(value, str) else list(value)
 
 
 def _is_list_of_sources(sources: Any) -> bool:

@@ -37,6 +37,8 @@ class Stored:
     """For each axis of the source, the range or the array of the indices in view."""
     axes: Sequence[Any] = ()
     """The source's axis behind each axis of the view, or None. The source's others have one index in view."""
+    part: str = ""
+    """`real` or `imag`, to read only that."""
 
     def __post_init__(self) -> None:
         if not self.picks:
@@ -80,6 +82,7 @@ class Stored:
 
     def read(self) -> np.ndarray:
         values = self.source[tuple(map(_as_index, self.picks))].to_numpy()
+        values = getattr(values, self.part) if self.part else values
         shown = [axis for axis in self.axes if axis is not None]
         return values.transpose(*shown, *set(range(values.ndim)).difference(shown)).reshape(self.shape)
 

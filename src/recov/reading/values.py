@@ -13,6 +13,7 @@ SENTINELS = (99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 9999.99, 99_999,
 HUGE = (1e20, 1e30, 1e35, 1e36, 9.969209968386869e36, 1e37, 1e38)
 """Magnitudes that programs write for a missing value, often without declaring them."""
 LARGEST = 1e140
+REAL_WITHIN = 1e-5
 COMPLETE, HOLED, EMPTY = range(3)
 FLOAT_MARGIN, DOUBLE_MARGIN, DECIMAL_MARGIN = 100, 10_000, 2
 """A mode counts as real if its variance is this many times that of the rounding. Arithmetic in a binary
@@ -41,10 +42,10 @@ def checked(view: Stored, *, zeros_are_values: bool) -> tuple[np.ndarray, np.nda
         states[absent.any(axis=2)], states[absent.all(axis=2)] = HOLED, EMPTY
         present = flat[~absent] if not absent.all() else np.zeros(1)
         low, high = float(present.real.min()), float(present.real.max())
-        if np.abs(present.imag).max() > 1e-5 * max(high, -low):
+        if np.abs(present.imag).max() > REAL_WITHIN * max(high, -low):
             raise InputError(
-                "it is complex, and its imaginary part is more than round-off. recov takes a real field: if these are "
-                "Fourier coefficients, transform them to values on a grid."
+                "it is complex, and its imaginary part is more than round-off in only a few snapshots. Save its real "
+                "part, or its two parts as two variables."
             )
     if max(high, -low) > LARGEST:
         raise InputError(f"it has values past the limit of {LARGEST:g}. Did the run blow up?")

@@ -12,10 +12,18 @@ MAPS = ("map", "figure3_maps")
 FIGURES = {
     "map": (
         "Recoverability map",
-        "The held-out scores, by the best estimator of each cell. A blank cell has no score. "
-        "Beside them is each mode's variance.",
+        "The held-out scores, by the best estimator of each cell. A blank or grey cell has no score.",
     ),
     "onset": ONSET,
+    "snapshot": (
+        "A test snapshot",
+        "The first one, at a cutoff that scores about one half, or for a given target the highest. A volume is shown "
+        "by its middle plane.",
+    ),
+    "spectrum": (
+        "The spectrum, split",
+        "The variance of what is not observed, as the part that the best predictor recovers and the part that it misses.",
+    ),
     "figure3_maps": (
         "Recoverability maps (Figure 3)",
         "The held-out scores. Any dotted line marks the cutoff past which more coordinates are observed than "

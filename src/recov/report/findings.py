@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from recov.outputs.context import BEST, Context, best_rows, cell_names, question_of
+from recov.outputs.context import BEST, Context, best_rows, cell_names, is_of_ring
 from recov.outputs.map_tables import ACTIVE
 from recov.report.meaning import listed
 
@@ -32,11 +32,35 @@ def shown(table: pd.DataFrame, **headings: str) -> pd.DataFrame:
 def highest_scores(tables: Tables, context: Context) -> Iterator[Finding]:
     scored = best_rows(tables["maps"]).dropna(subset="R")
     if not scored.empty:
-        groups = scored.groupby("dataset", sort=False)["R"]
+        groups = scored.groupby("title", sort=False)["R"]
         top = scored.assign(mean=groups.transform("mean"), cell=cell_names(scored)).loc[groups.idxmax()]
         numbers = shown(top, mean="Mean score", R="Highest score", R_low="From", R_high="To", cell="At k|k_cut")
         answer = f"{(scored['R'] > ACTIVE).mean():.0%} of the cells score above {ACTIVE}."
         yield Finding("How much is recoverable?", answer, "From and To are the ends of a 95% interval.", numbers)
+
+
+def beyond_the_edges(tables: Tables, context: Context) -> Iterator[Finding]:
+    maps = tables["maps"][tables["maps"]["bounded"]]
+    scores = maps.pivot_table("R", ["title", "k", "k_cut"], "estimator", sort=False)
+    if {BEST, "linear"} <= set(scores):
+        means = scores[[BEST, "linear"]].dropna().groupby("title", sort=False).mean().reset_index()
+        means["difference"] = means[BEST] - means["linear"]
+        yield Finding(
+            "How much of that comes from the edges?",
+            f"Linear regression scores {means['linear'].mean():z.3f} on average, and the best predictor "
+            f"{means['difference'].mean():z.3f} more.",
+            "Along a bounded axis, the edges correlate the modes even of a Gaussian field, which has no dynamics to "
+            "learn. Linear regression finds that part. Only the difference shows nonlinear dependence between scales.",
+            shown(means, best="Mean of best", linear="Mean of linear", difference="Difference"),
+        )
+
+
+def unscored_positions(tables: Tables, context: Context) -> Iterator[Finding]:
+    maps = tables["maps"][tables["maps"]["dataset"].isin([one.label for one in context.datasets if one.position])]
+    absent = maps[maps.groupby("dataset")["R"].transform("count") == 0].drop_duplicates("dataset")
+    if not absent.empty:
+        answer = f"No: {len(absent)} of {maps['dataset'].nunique()} have none."
+        yield Finding("Does every position have a map?", answer, "", shown(absent, note="Why"))
 
 
 def against_the_paper(tables: Tables, context: Context) -> Iterator[Finding]:
@@ -132,7 +156,7 @@ def attractor_dimension(tables: Tables, context: Context) -> Iterator[Finding]:
 
 
 def _of_the_papers_question(tables: Tables, name: str) -> pd.DataFrame:
-    labels = [label for label, rows in tables["maps"].groupby("dataset") if question_of(rows).is_the_papers]
+    labels = [label for label, rows in tables["maps"].groupby("dataset") if is_of_ring(rows)]
     return tables[name][tables[name]["dataset"].isin(labels)]
 
 
@@ -186,7 +210,8 @@ def residual_probes(tables: Tables, context: Context) -> Iterator[Finding]:
 
 
 def slow_modes(tables: Tables, context: Context) -> Iterator[Finding]:
-    times = tables["decorrelation_slowest"]
+    if (times := tables["decorrelation_slowest"]).empty:
+        return
     times = times.assign(snapshots=1 / times["interval_over_tau_int"])
     answer = "The runs are too short to tell." if times["snapshots"].isna().any() else "Nearly."
     yield Finding(

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from recov.outputs.context import best_rows, question_of
+from recov.outputs.context import best_rows, in_shells, question_of
 from recov.outputs.map_tables import ACTIVE
 
 DETECTED = 0.01
+MOST_NOTICES = 4
 
 
 def listed(items: Iterable[str]) -> str:
@@ -15,20 +16,30 @@ def listed(items: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
+def notices(reading: pd.DataFrame, kind: str) -> list[tuple[str, str]]:
+    """The titles and notes of one kind in the titled reading table. Many alike are told once, and the rest counted."""
+    rows = reading[reading["kind"] == kind]
+    if len(rows) <= MOST_NOTICES:
+        return list(zip(rows["title"], rows["note"], strict=True))
+    alike = rows.groupby(rows["note"].str.replace(r"[\d.,]+", "", regex=True), sort=False)
+    return [
+        (own["title"].iloc[0] + (f", and likewise {len(own) - 1} more" if len(own) > 1 else ""), own["note"].iloc[0])
+        for _, own in alike
+    ]
+
+
 def openings(maps: pd.DataFrame) -> list[list[str]]:
     """Three sentences for each question that the study asks, from its titled maps."""
     by_question = [rows for _, rows in maps.groupby(["observation", "target"], sort=False)]
-    several = maps["dataset"].nunique() > 1
+    several = maps["title"].nunique() > 1
     return [[_asked(rows, named=len(by_question) > 1), *_answer(rows, named=several)] for rows in by_question]
 
 
 def _asked(rows: pd.DataFrame, *, named: bool) -> str:
     question = question_of(rows)
     subject = f"For {listed(rows['title'].unique())}, the map" if named else "The map"
-    return (
-        f"{subject} shows how much of {question.target_type.WORDS} is determined, at the same instant, "
-        f"by {question.observation_type.WORDS}."
-    )
+    target, observation = (in_shells(kind.WORDS, rows) for kind in (question.target_type, question.observation_type))
+    return f"{subject} shows how much of {target} is determined, at the same instant, by {observation}."
 
 
 def _answer(rows: pd.DataFrame, *, named: bool) -> tuple[str, str]:

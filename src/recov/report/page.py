@@ -13,7 +13,7 @@ import yaml
 from recov.outputs.context import Context, read_table
 from recov.report import findings
 from recov.report.captions import FIGURES, MAPS, TABLES
-from recov.report.meaning import openings
+from recov.report.meaning import notices, openings
 from recov.storage.archives import write_text
 
 MOST_ROWS_SHOWN = 1000
@@ -22,6 +22,8 @@ PIXELS_AN_INCH = 85
 SECTIONS = {
     "Findings": [
         (findings.highest_scores, "maps"),
+        (findings.beyond_the_edges, "maps"),
+        (findings.unscored_positions, "maps"),
         (findings.against_the_paper, "paper_comparison"),
         (findings.against_quartics, "quartic"),
         (findings.high_mode_band, "paper_comparison"),
@@ -55,8 +57,8 @@ def write_report(
     page = environment.from_string(Path(__file__).with_name("page.html").read_text(encoding="utf-8")).render(
         maps=[figures.pop(name) for name in MAPS if name in figures],
         openings=openings(titled["maps"]),
-        anomalies=list(titled["reading"].query("kind == 'anomalies'").itertuples()),
-        cautions=list(titled["reading"].query("kind == 'caution'").itertuples()),
+        anomalies=notices(titled["reading"], "anomalies"),
+        cautions=notices(titled["reading"], "caution"),
         sections={
             heading: [finding for write, needed in writers if needed in tables for finding in write(titled, context)]
             for heading, writers in SECTIONS.items()

@@ -5,7 +5,7 @@ So every compiled loop in recov is short, and Python repeats the call.
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial, wraps
 from typing import Any
@@ -74,22 +74,23 @@ def mean_over_rows(function: Callable[[Any, jax.Array], Any], shared: Any, rows:
 def map_rows(
     function: Callable[[Any, jax.Array], jax.Array], shared: Any, rows: Array, size: int, slices: int = SLICES_IN_CALL
 ) -> Array:
-    """`function(shared, rows)` for a row-wise function. For NumPy rows it is compiled once, whatever their number.
-
-    Calls are made from a thread for each core, since XLA's own threads gain little on slices this small.
-    """
+    """`function(shared, rows)` for a row-wise function. For NumPy rows it is compiled once, whatever their number."""
     if not isinstance(rows, np.ndarray):
         return function(shared, rows)
-    threads = int(os.environ.get("PJRT_NPROC") or os.cpu_count() or 1)
-    if not on_cpu():
-        slices = threads = 1
+    slices = slices if on_cpu() else 1
     calls = np.pad(rows, ((0, -len(rows) % (slices * size)), (0, 0))).reshape(-1, slices, size, rows.shape[1])
-    shared, pool = jax.device_put(shared), ThreadPoolExecutor(min(threads, MOST_THREADS))
+    parts = side_by_side(partial(_mapped, function, jax.device_put(shared)), calls)
+    return np.concatenate(parts).reshape(-1, parts[0].shape[-1])[: len(rows)]
+
+
+def side_by_side[Result](function: Callable[[Any], Result], items: Iterable[Any]) -> list[Result]:
+    """Call a compiled function from a thread for each core. XLA's own threads gain little on arrays this small."""
+    threads = int(os.environ.get("PJRT_NPROC") or os.cpu_count() or 1) if on_cpu() else 1
+    pool = ThreadPoolExecutor(min(threads, MOST_THREADS))
     try:
-        parts = list(pool.map(lambda call: np.asarray(_mapped(function, shared, call)), calls))
+        return list(pool.map(lambda item: jax.block_until_ready(function(item)), items))
     finally:
         pool.shutdown(cancel_futures=True)
-    return np.concatenate(parts).reshape(-1, parts[0].shape[-1])[: len(rows)]
 
 
 def _add_share(share: float, total: Array, part: Array) -> Array:

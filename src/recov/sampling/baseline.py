@@ -15,6 +15,7 @@ from recov.sampling.ordering import Order, about_own_means
 from recov.snapshots import FIELD, GIVEN, Snapshots
 
 MOST_ROWS, FEWEST_ROWS, MOST_VALUES = 2**14, 2**11, 2**22
+FEWEST_LARGE_ROWS, MOST_LARGE_VALUES, MOST_TESTED = 32, 2**25, 4096
 FIRST_HARMONICS, MOST_HARMONICS = 3, 200
 FALSE_ALARMS, FALSE_HARMONICS = 1e-3, 1e-2
 TIME_MARGIN = 1.5
@@ -49,11 +50,11 @@ def anomalies(snapshots: Snapshots, baseline: Baseline | None) -> Snapshots:
         return snapshots
     grid, runs = snapshots.grid, snapshots.locate(range(len(snapshots)))[:, 0]
     variables = {name: np.array(snapshots.variables[name]) for name in (FIELD, GIVEN) if name in snapshots.variables}
-    step = max(1, 2**18 // grid.points)
+    step = max(1, 2**18 // grid.size)
     for rows in (slice(start, start + step) for start in range(0, len(snapshots), step)):
-        expected = np.hsplit(baseline.at(snapshots.clock.times[rows], runs[rows]), len(variables))
-        for values, own in zip(variables.values(), expected, strict=True):
-            values[rows] -= grid.field(own)
+        expected = np.hsplit(baseline.at(snapshots.clock.times[rows], runs[rows]), [grid.size])
+        for (name, values), own in zip(variables.items(), expected, strict=False):
+            values[rows] -= snapshots.grid_of(name).field(own)
     return replace(snapshots, variables=variables)
 
 
@@ -63,7 +64,8 @@ def fit_baseline(order: Order, fitting: int) -> tuple[Baseline | None, str]:
     asked = clock is not None and (not isinstance(clock.cycle, str) or clock.trend == "linear")
     if clock is None or fitting < 30 or not (asked or clock.year or order.unlike):
         return None, ""
-    most = int(np.clip(MOST_VALUES // snapshots.grid.points, FEWEST_ROWS, MOST_ROWS))
+    most = int(np.clip(MOST_VALUES // snapshots.grid.size, FEWEST_ROWS, MOST_ROWS))
+    most = min(most, max(FEWEST_LARGE_ROWS, MOST_LARGE_VALUES // snapshots.grid.size))
     rows = np.sort(np.random.default_rng(0).permutation(np.asarray(order.rows[:fitting]))[:most])
     values = np.hstack([snapshots.columns(rows, name) for name in (FIELD, GIVEN) if name in snapshots.variables])
     times, runs = clock.times[rows], snapshots.locate(rows)[:, 0] * order.unlike
@@ -78,7 +80,8 @@ def fit_baseline(order: Order, fitting: int) -> tuple[Baseline | None, str]:
     if span and (clock.trend == "linear" or (clock.year and clock.trend == "auto")):
         candidates["a linear trend"] = centred(since / span)
     within = centred(values)
-    test = _Test(within[:, within.var(axis=0) > snapshots.round_off], candidates, order.redundancy)
+    tested = np.flatnonzero(within.var(axis=0) > snapshots.round_off)[:MOST_TESTED]
+    test = _Test(within[:, tested], candidates, order.redundancy)
 
     found, frequencies, has_trend = [], [], False
     for name, terms in candidates.items():
@@ -96,7 +99,8 @@ def fit_baseline(order: Order, fitting: int) -> tuple[Baseline | None, str]:
     rest = values - terms @ weights
     means, own = rest.mean(axis=0, keepdims=True), rest - centred(rest)
     # A uniform offset is in mode 0 alone, which is observed, so predictors can learn what it means.
-    if np.any(own.var(axis=0)[1:] > OFFSETS_ABOVE * rest.var(axis=0)[1:] + snapshots.round_off):
+    offsets, whole = (_by_shell(snapshots, one.var(axis=0)) for one in (own, rest))
+    if np.any(offsets > OFFSETS_ABOVE * whole + snapshots.round_off):
         found.append("each run's own mean")
         means = means.repeat(len(snapshots.lengths), axis=0)
         means[runs] = own
@@ -108,6 +112,14 @@ def fit_baseline(order: Order, fitting: int) -> tuple[Baseline | None, str]:
         keeping = [option_set(key, "none") for key, has in (("cycle", frequencies), ("trend", has_trend)) if has]
         sentence += f" To map the field as it is, add {' and '.join(keeping)}."
     return baseline._replace(weights=weights, means=means), sentence
+
+
+def _by_shell(snapshots: Snapshots, variance: np.ndarray) -> np.ndarray:
+    """Without the field's shell 0. On a ring, each column stands alone."""
+    grid = snapshots.grid
+    if grid.is_ring:
+        return variance[1:]
+    return grid.mean_by_variable(variance[: grid.size])[1:]
 
 
 def _cycles(snapshots: Snapshots, span: float, rows: int) -> Iterator[tuple[str, np.ndarray]]:

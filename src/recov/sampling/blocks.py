@@ -9,6 +9,8 @@ import numpy as np
 from recov.grid import ROUND_OFF, Array
 from recov.sampling.baseline import Baseline
 from recov.sampling.split import Split
+from recov.sampling.structure import Structure
+from recov.snapshots import Measures
 from recov.systems import SystemSpec
 from recov.tasks import Task
 
@@ -47,6 +49,8 @@ class Scaling(NamedTuple):
     target: Affine
     baseline: Baseline | None = None
     """What was taken away before all of these."""
+    measures: Measures = Measures()
+    """The units of all of these."""
 
     @classmethod
     def of_field(cls, field: Affine) -> Self:
@@ -54,13 +58,16 @@ class Scaling(NamedTuple):
         return cls(field, field, field)
 
 
-def fit_scaling(task: Task, field: Affine, sample: np.ndarray, needed: object) -> Scaling:
+def fit_scaling(task: Task, field: Affine, sample: np.ndarray, needed: object, structure: Structure | None) -> Scaling:
     """`sample` has (rows, points) columns from the fitting block, and `needed` is what the target needs for them."""
     observation, target = task.observation, task.target
     observed = wanted = field
 
     def of_observation(k_cut: int) -> Affine:
         mean, variance = _moments(observation(sample, k_cut))
+        if not observation.NESTED:
+            count = observation.counts[k_cut]
+            variance[:count] = _shared(variance[:count], observation.cells(k_cut))
         if observation.LINEAR:  # so that, once standardised, it is linear in the field with no offset
             mean = observation(field.mean[None], k_cut)[0]
         return Affine(mean, np.sqrt(variance) * _varies(mean, variance))
@@ -69,9 +76,11 @@ def fit_scaling(task: Task, field: Affine, sample: np.ndarray, needed: object) -
         mean, variance = _moments(target(sample, k_cut, needed))
         if target.LINEAR:
             mean = target(field.mean[None], k_cut)[0]
-        cell = np.unique(target.cells(k_cut), return_inverse=True)[1]
-        shared = np.bincount(cell, variance) / np.bincount(cell)
-        return Affine(mean, np.sqrt(shared[cell]) * _varies(mean, variance))
+        elif structure and target.ON_GRID:  # where the law is the same from place to place, so is the mean
+            mean[target.own_grid.wavenumbers[structure.homogeneous].any(axis=0) & _varies(mean, variance)] = 0
+        count = target.own_grid.variables
+        shared = _shared(variance, target.cells(k_cut) * count + np.arange(len(variance)) % count)
+        return Affine(mean, np.sqrt(shared) * _varies(mean, variance))
 
     if not observation.IS_FIELD:
         observed = _by_level(task, of_observation, differs=not observation.NESTED)
@@ -84,6 +93,11 @@ def _by_level(task: Task, at_cutoff: Callable[[int], Affine], *, differs: bool) 
     if not differs:
         return at_cutoff(task.cutoffs[0])
     return Affine(*map(np.stack, zip(*map(at_cutoff, task.cutoffs), strict=True)))
+
+
+def _shared(variance: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    cell = np.unique(cells, return_inverse=True)[1]
+    return (np.bincount(cell, variance) / np.bincount(cell))[cell]
 
 
 def _moments(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -106,6 +120,7 @@ class Block:
     given: np.ndarray | None = None
     """Likewise for a target that came with the snapshots."""
     given_scaling: Affine | None = None
+    structure: Structure | None = None
 
     def __len__(self) -> int:
         return len(self.columns)

@@ -8,7 +8,8 @@ import math
 import numpy as np
 import scipy.fft
 
-from recov.options import option
+from recov.grid import Grid
+from recov.options import option, option_set
 from recov.sampling.autocorrelation import autocorrelation
 from recov.sampling.leaks import has_close_neighbours
 from recov.sampling.ordering import Order
@@ -19,11 +20,12 @@ PERIODIC = "The data is nearly periodic"
 RETURNS_ABOVE = 0.8
 LINE_SHARE, LINE_ABOVE, FEWEST_CYCLES = 0.05, 30, 4
 TIED_ABOVE = 0.3
-STRETCHES = 12
+STRETCHES, DRIFTING_COLUMNS = 12, 32
 DRIFT_T, DRIFT_SIZE = 7.0, 0.25
 OPEN_ENDS_ABOVE, SURELY_OPEN_ABOVE = 1.25, 6
 """Ratios of variances, for ample data and for any."""
-SAMPLED_VALUES = 2**21
+FEWEST_SNAPSHOTS = 40
+SAMPLED_VALUES, FEWEST_ROWS, MOST_COLUMNS = 2**21, 128, 4096
 
 
 def of_field(order: Order, summary: DataSummary, standardised: np.ndarray) -> list[str]:
@@ -32,10 +34,10 @@ def of_field(order: Order, summary: DataSummary, standardised: np.ndarray) -> li
         longest: Rows = max(snapshots.runs, key=len)
         if len(order.rows) < len(snapshots):  # without the copies
             longest = np.intersect1d(order.rows, longest)
-        most = SAMPLED_VALUES // snapshots.grid.points
+        most = max(FEWEST_ROWS, SAMPLED_VALUES // snapshots.grid.size)
         steps = sorted({1, max(1, math.ceil(len(longest) / most))})
         periodic = next(filter(None, (near_periodic(snapshots, longest[::step][:most], step) for step in steps)), "")
-        found = [periodic, drifting(standardised, "data"), outliers(standardised)]
+        found = [periodic, drifting(standardised, "data", snapshots.grid), outliers(standardised)]
         if summary.effective_snapshots < LITTLE_DATA_BELOW:
             effect = "scores are noisy, and may lie far below the true R"
             if all(summary.unscored[1:]):
@@ -44,8 +46,8 @@ def of_field(order: Order, summary: DataSummary, standardised: np.ndarray) -> li
     return [caution for caution in found if caution]
 
 
-def of_given(standardised: np.ndarray, *, too_slow: bool) -> list[str]:
-    found = [drifting(standardised, "target"), outliers(standardised)]
+def of_given(standardised: np.ndarray, grid: Grid, *, too_slow: bool) -> list[str]:
+    found = [drifting(standardised, "target", grid), outliers(standardised)]
     if too_slow:
         found.append("The target changes too slowly for data this short, so its scores mean little.")
     return [caution for caution in found if caution]
@@ -55,7 +57,8 @@ def near_periodic(snapshots: Snapshots, rows: Rows, step: int) -> str:
     """The field decorrelates and then returns, wholly or in part."""
     if len(rows) < 40:
         return ""
-    modes, spacing = snapshots.grid.complex_modes(snapshots.columns(rows)), step * snapshots.stride
+    lowest = np.arange(min(len(snapshots.grid.mode_shells), MOST_COLUMNS))
+    modes, spacing = snapshots.modes(rows, lowest), step * snapshots.stride
     variance = modes.var(axis=0)
     strongest = np.argsort(-variance)[:16]
     weights = variance[strongest] / variance[strongest].sum()
@@ -85,13 +88,14 @@ def _cycle(modes: np.ndarray, spacing: int) -> str:
     )
 
 
-def drifting(standardised: np.ndarray, subject: str) -> str:
+def drifting(standardised: np.ndarray, subject: str, grid: Grid) -> str:
     """Over twelve stretches, a mode or the energy has a clear trend, or the first stretch stands apart."""
     if len(standardised) < 4 * STRETCHES:
         return ""
     parts = np.array_split(standardised, STRETCHES)
+    columns = grid.size if grid.is_ring else DRIFTING_COLUMNS  # among many thousands, some would drift by chance
     energy = np.log([np.mean(part**2, dtype=float) + 1e-300 for part in parts])
-    levels = np.c_[[part.mean(axis=0, dtype=float) for part in parts], energy]
+    levels = np.c_[[part[:, :columns].mean(axis=0, dtype=float) for part in parts], energy]
     time = np.linspace(-0.5, 0.5, STRETCHES)
     change = time @ levels / (time @ time)
     scatter = np.std(levels - np.outer(time, change), axis=0, ddof=2)
@@ -105,24 +109,33 @@ def drifting(standardised: np.ndarray, subject: str) -> str:
 
 
 def open_ends(snapshots: Snapshots, effective: float) -> str:
-    """Along some axis, the field or its slope changes clearly more across the ends than between any two neighbours."""
-    field = snapshots.take(
-        range(0, len(snapshots), math.ceil(len(snapshots) * snapshots.grid.points / SAMPLED_VALUES * 2))
+    """Along some axis, a variable or its slope changes clearly more across the ends than between any neighbours."""
+    grid, count = snapshots.grid, max(FEWEST_SNAPSHOTS, SAMPLED_VALUES / 2 / snapshots.grid.size)
+    field = snapshots.take(range(0, len(snapshots), math.ceil(len(snapshots) / count)))
+    field, open_axes = field.reshape(len(field), grid.variables, *grid.shape), []
+    for axis, size in enumerate(grid.shape) if len(field) >= FEWEST_SNAPSHOTS / 2 else ():
+        independent = min(effective, len(field)) * math.sqrt(grid.points / size)  # of the lines along it
+        margin = min(OPEN_ENDS_ABOVE * math.exp(8 / math.sqrt(independent)), SURELY_OPEN_ABOVE)
+        lines = (np.moveaxis(field[:, own], axis + 1, -1).reshape(-1, size) for own in range(grid.variables))
+        if axis not in grid.bounded and any(_jumps(own, margin, snapshots.round_off) for own in lines):
+            open_axes.append(axis)
+    if not open_axes:
+        return ""
+    names = [snapshots.axes[axis] if snapshots.axes else axis for axis in sorted([*open_axes, *grid.bounded])]
+    return (
+        "The field is not periodic in space: the jump between its ends would show up in every high mode, and pass "
+        f"for skill. If it has two ends, add {option_set('bounded', *names)}. If it has padding, leave that out with "
+        f"{option('slice')}. If its axes were misread, name them with {option('time_axis')} and {option('site_axis')}."
     )
-    margin = min(OPEN_ENDS_ABOVE * math.exp(8 / math.sqrt(min(effective, len(field)))), SURELY_OPEN_ABOVE)
-    for axis in range(1, field.ndim) if len(field) >= 20 and min(field.shape) > 2 else ():
-        lines = np.moveaxis(field, axis, -1).reshape(-1, field.shape[axis])
-        for order in (1, 2):
-            lines = lines - np.roll(lines, 1, axis=1)
-            steps = lines.var(axis=0)
-            if steps[:order].max() > margin * max(steps[order:].max(initial=0), 4**order * snapshots.round_off):
-                return (
-                    "The field is not periodic in space: the jump between its ends would show up in every high mode, "
-                    f"and pass for skill. If it has padding, leave that out with {option('slice')}. If its axes were "
-                    f"misread, name them with {option('time_axis')} and {option('site_axis')}. If it has two ends, it "
-                    f"needs {option('bounded')}, which recov can inspect but not yet map."
-                )
-    return ""
+
+
+def _jumps(lines: np.ndarray, margin: float, round_off: float) -> bool:
+    for order in (1, 2):
+        lines = lines - np.roll(lines, 1, axis=1)
+        steps = lines.var(axis=0)
+        if steps[:order].max() > margin * max(steps[order:].max(initial=0), 4**order * round_off):
+            return True
+    return False
 
 
 def outliers(standardised: np.ndarray) -> str:
@@ -137,7 +150,7 @@ def close_pairs_are_real(snapshots: Snapshots, cautions: list[str]) -> bool:
     """As in a simulation, on a periodic orbit, or in a field such as rain, whose values are often exactly equal."""
     if snapshots.system or snapshots.independent or any(caution.startswith(PERIODIC) for caution in cautions):
         return True
-    sample = snapshots.take(range(0, len(snapshots), math.ceil(len(snapshots) * snapshots.grid.points / 2**16)))
+    sample = snapshots.take(range(0, len(snapshots), math.ceil(len(snapshots) * snapshots.grid.size / 2**16)))
     return bool(np.unique(sample, return_counts=True)[1].max() > TIED_ABOVE * sample.size)
 
 

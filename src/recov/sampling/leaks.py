@@ -110,13 +110,13 @@ def _series(snapshots: Snapshots, rows: Rows) -> Iterator[np.ndarray]:
     grid = snapshots.grid
     if len(rows) < 4 * SHORTEST_LAG:
         return
-    sample = grid.complex_modes(snapshots.columns(rows[:: math.ceil(len(rows) * grid.points / COMPARED_VALUES * 4)]))
+    count = max(SHORTEST_LAG, COMPARED_VALUES / 4 / grid.size)
+    sample = grid.complex_modes(snapshots.columns(rows[:: math.ceil(len(rows) / count)]))
     variance = sample.var(axis=0)
     strongest = np.argsort(-variance)[: np.clip(COMPARED_VALUES // len(rows), 2, MOST_MODES)]
     if not len(strongest := strongest[variance[strongest] > snapshots.round_off]):
         return
-    pieces = (grid.complex_modes(grid.columns(piece))[:, strongest] for piece in snapshots.pieces(rows))
-    modes = _standardised(np.concatenate(list(pieces)))
+    modes = _standardised(snapshots.modes(rows, strongest))
     yield modes
     yield _standardised(np.diff(modes, axis=0, prepend=modes[:1]))
     if len(strongest) >= 4:

@@ -6,16 +6,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc
 
+from recov.grid import Grid
 from recov.sampling import autocorrelation
 from recov.snapshots import FIELD, Rows, Snapshots
 
 RELATED_ABOVE, CHANCE_TIMES = 0.3, 5
 """Runs are related if they correlate this strongly, or this many times as much as they would by chance."""
 SAMPLED_VALUES, SAMPLED_RUNS = 2**20, 64
-FEWEST_SAMPLED_ROWS = 4096
+FEWEST_SAMPLED_ROWS, MODES_IN_SHELL = 4096, 4
 FEWEST_ROWS_OF_RUN, FEWEST_TIMES_OF_RUN = 40, 10
 """A run's mean is its own only if the run is this long, in rows and in autocorrelation times."""
 FALSE_ALARMS = 1e-4
+MOST_COLUMNS = 256
 
 
 class Order(NamedTuple):
@@ -48,12 +50,13 @@ class Order(NamedTuple):
 
     def autocorrelation_times(self, count: int, shells: np.ndarray, variable: str = FIELD) -> np.ndarray:
         """Along a run, over the first `count` rows: that of each shell's slowest mode, or 1 where `shells` is false."""
-        grid, times = self.snapshots.grid, np.ones(len(shells))
+        grid, times = self.snapshots.grid_of(variable), np.ones(len(shells))
         along_runs = np.sort(self.rows[:count]) if self.together > 1 else self.rows[:count]
-        most, chosen = max(FEWEST_SAMPLED_ROWS, SAMPLED_VALUES // grid.points), shells[grid.mode_shells]
+        most, chosen = max(FEWEST_SAMPLED_ROWS, SAMPLED_VALUES // grid.size), grid.typical_modes(MODES_IN_SHELL)
+        chosen = chosen[shells[grid.mode_shells[chosen]]]
 
         def measured(rows: Rows) -> np.ndarray:
-            modes = grid.complex_modes(self.snapshots.columns(rows, variable))[:, chosen]
+            modes = self.snapshots.modes(rows, chosen, variable)
             if self.unlike:
                 modes = about_own_means(modes, self.snapshots.locate(rows)[:, 0])
             return autocorrelation.times(modes[None])
@@ -83,15 +86,25 @@ def means_differ(snapshots: Snapshots) -> bool:
     if len(runs) < 2 or sum(map(len, runs)) < 0.9 * len(snapshots):
         return False
     runs = runs[:: math.ceil(len(runs) / SAMPLED_RUNS)]
-    most = max(FEWEST_ROWS_OF_RUN, SAMPLED_VALUES // snapshots.grid.points // len(runs))
+    most = max(FEWEST_ROWS_OF_RUN, SAMPLED_VALUES // _compared(snapshots.grid) // len(runs))
     runs = [run[:: math.ceil(len(run) / most)] for run in runs]
     lengths = np.array(list(map(len, runs)))
-    values = np.hstack([snapshots.columns(np.concatenate(runs), name) for name in snapshots.variables])
+    values = np.hstack([lowest_columns(snapshots, np.concatenate(runs), name) for name in snapshots.variables])
     within = about_own_means(values, np.repeat(range(len(runs)), lengths))
     times, variance = autocorrelation.times(within[None]), within.var(axis=0)
     tested = (variance > snapshots.round_off) & (FEWEST_TIMES_OF_RUN * times <= np.median(lengths))
     scatter = len(values) * (values - within).var(axis=0)[tested] / (2 * times * variance)[tested]
     return bool(np.any(chdtrc(len(runs) - 1, scatter) * len(scatter) < FALSE_ALARMS))
+
+
+def lowest_columns(snapshots: Snapshots, rows: Rows, variable: str = FIELD) -> np.ndarray:
+    """Those by which runs are compared."""
+    grid = snapshots.grid_of(variable)
+    return np.vstack([grid.columns(piece)[:, : _compared(grid)].copy() for piece in snapshots.pieces(rows, variable)])
+
+
+def _compared(grid: Grid) -> int:
+    return grid.size if grid.is_ring else min(grid.size, MOST_COLUMNS)
 
 
 def about_own_means(values: np.ndarray, runs: np.ndarray) -> np.ndarray:
@@ -104,8 +117,8 @@ def _likeness(snapshots: Snapshots) -> float:
     """The mean correlation of two runs at equal times, or 0 if shifting them in time would give as much."""
     length = int(np.quantile(snapshots.lengths, 0.5, method="lower"))
     runs = [run for run in snapshots.runs if len(run) >= length][:SAMPLED_RUNS]
-    step = math.ceil(length * len(runs) * snapshots.grid.points / (SAMPLED_VALUES // 4))
-    sample = np.stack([snapshots.columns(run[:length:step]) for run in runs])
+    step = math.ceil(length * len(runs) * _compared(snapshots.grid) / (SAMPLED_VALUES // 4))
+    sample = np.stack([lowest_columns(snapshots, run[:length:step]) for run in runs])
     sample -= sample.mean(axis=1, keepdims=True)
     if not (power := np.sum(sample**2)):
         return 0

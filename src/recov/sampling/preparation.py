@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from typing import Any
 
 import numpy as np
 
 from recov.errors import InputError
-from recov.grid import Grid, ring
+from recov.grid import ring
 from recov.options import option
 from recov.sampling import cautions, leaks, symmetry
 from recov.sampling.baseline import Baseline, anomalies, fit_baseline
@@ -33,26 +34,29 @@ from recov.tasks.cells import scored_cutoffs
 FEWEST_ROWS = 60
 FEWEST_TIMES = 12
 """A mode is scored only if the data is this many times as long as the mode's autocorrelation time."""
-SCALING_VALUES, FEWEST_SCALING_ROWS = 2**23, 2048
+SCORED_CUTOFFS, FEWEST_CUTOFFS = {2**12: 48, 2**14: 24, math.inf: 12}, 12
+"""By the most points of a grid. Beyond a ring, a target that changes with the cutoff gets the fewest."""
+SCALING_VALUES, FEWEST_SCALING_ROWS, FEWEST_LARGE_ROWS = 2**23, 2048, 16
 """How much of the fitting block sets the means and scales of an observation or a target."""
 
 
 def prepare(snapshots: Snapshots, question: Question, sizes: Sizes | None = None) -> tuple[DataSummary, Blocks | None]:
-    """Without `sizes`, the blocks and the cutoffs follow the data. There are no blocks if no cell can be scored."""
+    """Without `sizes`, the blocks and the cutoffs follow the data. There are no blocks if no cell can be scored.
+
+    An obstacle refuses the map or, at one position among several, becomes the note on its cells.
+    """
     summary, blocks = _prepared(snapshots, question, sizes)
-    if summary.obstacles:
+    if not summary.obstacles:
+        return summary, blocks
+    if snapshots.position is None:
         raise InputError(f"{summary.label} cannot be mapped. {' '.join(summary.obstacles)}")
-    return summary, blocks
+    return replace(summary, unscored=[summary.obstacles[0].rstrip(".")] * len(summary.unscored)), None
 
 
 def summarise(snapshots: Snapshots, question: Question) -> DataSummary:
-    """What `prepare` finds, with any obstacle among the cautions. A bounded axis counts as its mirrored double."""
-    grid, variables = snapshots.grid, snapshots.variables
-    for axis in snapshots.bounded:
-        variables = {name: np.concatenate([x, np.flip(x, axis + 1)], axis + 1) for name, x in variables.items()}
-    doubled = replace(snapshots, grid=Grid(variables[FIELD].shape[1:]), variables=variables)
-    summary = _prepared(doubled, question, None)[0]
-    return replace(summary, shape=list(grid.shape), sites=grid.points, cautions=summary.obstacles + summary.cautions)
+    """What `prepare` finds, with any obstacle among the cautions."""
+    summary = _prepared(snapshots, question, None)[0]
+    return replace(summary, cautions=summary.obstacles + summary.cautions)
 
 
 def _arranged(snapshots: Snapshots, sizes: Sizes | None) -> tuple[Order, Baseline | None, str, list[str]]:
@@ -89,8 +93,10 @@ def _arranged(snapshots: Snapshots, sizes: Sizes | None) -> tuple[Order, Baselin
 
 
 def _prepared(snapshots: Snapshots, question: Question, sizes: Sizes | None) -> tuple[DataSummary, Blocks | None]:
-    task = Task(snapshots.grid, question)
+    task = Task(snapshots.grid, question, len(snapshots.measures.given_units))
     task.require_sense()
+    if snapshots.fault:
+        return _unread(snapshots, task), None
     order, baseline, removed, notes = _arranged(snapshots, sizes)
     snapshots = order.snapshots
     count = len(order.rows)
@@ -104,10 +110,12 @@ def _prepared(snapshots: Snapshots, question: Question, sizes: Sizes | None) -> 
     summary = replace(summary, cutoffs=cutoffs, removed=removed, obstacles=[*filter(None, obstacles)])
 
     top = int(np.flatnonzero(spectrum.live).max(initial=0))
-    if question.is_the_papers and task.grid.is_ring and 3 * top < task.grid.points:
+    if question.is_the_papers and task.grid.is_ring and 3 * top < task.grid.size:
         task = Task(ring(2 * top + 1))  # no triad wraps around a ring this empty
+    elif not task.grid.is_ring:
+        task = replace(task, only=tuple(cutoffs))
     if not targets:
-        columns = _standardised(snapshots, [order.rows], spectrum.scaling, task.grid.points)
+        columns = _standardised(snapshots, [order.rows], spectrum.scaling, task.grid.size)
         return replace(summary, cautions=cautions.of_field(order, summary, columns)), None
 
     slowest = spectrum.times[targets].max() if task.target.IS_FIELD else spectrum.times.max()
@@ -117,32 +125,33 @@ def _prepared(snapshots: Snapshots, question: Question, sizes: Sizes | None) -> 
     if sizes:
         layout = fixed_layout(order.lengths, sizes, slowest)
     else:
-        layout = adaptive_layout(order.lengths, task.grid.points, slowest)
+        layout = adaptive_layout(order.lengths, task.grid, slowest)
 
     # The cautions look at every row of a user's data, and at just the blocks of a long simulation.
     rows = [order.rows[part.start : part.stop : part.step] for part in layout.blocks]
     examined = rows if sizes else [order.rows]
-    columns = _standardised(snapshots, examined, spectrum.scaling, task.grid.points)
+    columns = _standardised(snapshots, examined, spectrum.scaling, task.grid.size)
     found, given = cautions.of_field(order, summary, columns), None
     if given_scaling:
-        given = _standardised(snapshots, examined, given_scaling, task.grid.points, GIVEN)
-        found += cautions.of_given(given, too_slow=count < FEWEST_TIMES * given_time)
-    whole = Block(task, Scaling.of_field(spectrum.scaling), columns, snapshots.system, given, given_scaling)
+        given = _standardised(snapshots, examined, given_scaling, task.target.own_grid.size, GIVEN)
+        found += cautions.of_given(given, task.target.own_grid, too_slow=count < FEWEST_TIMES * given_time)
+    scaling = Scaling.of_field(spectrum.scaling)
+    whole = Block(task, scaling, columns, snapshots.system, given, given_scaling, spectrum.structure)
 
     starts = np.cumsum([0, *sizes[:2]]) if sizes else [part.start for part in layout.blocks]
     parts = [slice(at, at + len(part) * part.step, part.step) for at, part in zip(starts, layout.blocks, strict=True)]
-    whole = replace(whole, scaling=_scaling(whole[parts[0]])._replace(baseline=baseline))
+    whole = replace(whole, scaling=_scaling(whole[parts[0]])._replace(baseline=baseline, measures=snapshots.measures))
     fitting, validation, test = map(snapshots.locate, rows)
     split = Split(fitting, validation, test, layout.gap, max(1.0, slowest / layout.blocks[2].step))
     blocks = Blocks(split, *(whole[part] for part in parts))
 
     if not cautions.close_pairs_are_real(snapshots, found):
-        variance = spectrum.scaling.scale[: task.grid.points] ** 2
+        variance = spectrum.scaling.scale[: task.grid.size] ** 2
         obstacles.append(cautions.shuffled(blocks.fitting.columns, blocks.test.columns, variance, slowest))
     coupled = symmetry.coupled_modes(task.grid, blocks.fitting.columns, order.together * spectrum.times)
     summary = replace(
         summary,
-        notes=summary.notes + _decisions(summary, layout, coupled.targets, spectrum.has_profile),
+        notes=summary.notes + _decisions(summary, layout, _symmetry(summary, snapshots, spectrum, coupled.targets)),
         cautions=found,
         obstacles=[*filter(None, obstacles)],
         coupled_targets=coupled.targets,
@@ -158,20 +167,46 @@ def _summary(order: Order, task: Task, spectrum: Spectrum, notes: list[str]) -> 
     if live.any() and count < 2 * np.median(needed[live]):
         needed *= 2  # short data hides how slow its modes are, so none is given the benefit of the doubt
     needed = np.maximum(needed, FEWEST_TIMES / 2 * order.together * times)  # each run is split in three
-    facts: dict = snapshots.provenance._asdict() | {"notes": snapshots.provenance.notes + notes}
+    units = snapshots.measures.units
+    energies = (spectrum.energy * np.square(units)).T.tolist()
     return DataSummary(
-        label=snapshots.label,
-        runs=len(snapshots.lengths),
-        sites=task.grid.points,
-        shape=list(task.grid.shape),
-        round_off=spectrum.round_off,
-        energy=spectrum.energy.tolist(),
+        round_off=spectrum.round_off * units[0] ** 2,
+        energy=energies[0],
+        energies=energies,
         effective_snapshots=float(count / order.redundancy / times[live].mean()) if live.any() else 1.0,
         memory=[float(time * snapshots.stride) if alive else None for time, alive in zip(times, live, strict=True)],
         unscored=[_why_not(count, rows, alive) for rows, alive in zip(needed, live, strict=True)],
-        asked=asdict(task.question),
-        **facts,
+        **_facts(snapshots, task, notes),
     )
+
+
+def _unread(snapshots: Snapshots, task: Task) -> DataSummary:
+    """A position that could not be read has that as the note on every cell."""
+    count = task.grid.top + 1
+    return DataSummary(
+        round_off=0,
+        energy=[],
+        unscored=[snapshots.fault.rstrip(".")] * count,
+        cutoffs=_affordable_cutoffs(task, task.grid.top),
+        obstacles=[snapshots.fault],
+        **_facts(snapshots, task, []),
+    )
+
+
+def _facts(snapshots: Snapshots, task: Task, notes: list[str]) -> dict[str, Any]:
+    grid, position = snapshots.grid, snapshots.position
+    return snapshots.provenance._asdict() | {
+        "notes": snapshots.provenance.notes + notes,
+        "label": snapshots.label,
+        "runs": len(snapshots.lengths),
+        "sites": grid.points,
+        "shape": list(grid.shape),
+        "lengths": list(grid.lengths) if grid.lengths else None,
+        "bounded": list(grid.bounded),
+        "asked": asdict(task.question),
+        "given_variables": snapshots.measures.given_names,
+        "position": {position.axis: position.value} if position else {},
+    }
 
 
 def _why_not(rows: int, needed: float, live: bool) -> str:
@@ -189,16 +224,19 @@ def _affordable_cutoffs(task: Task, top: int) -> list[int]:
     if not task.observation.NESTED:
         return task.cutoffs
     below = [k_cut for k_cut in task.cutoffs if k_cut < top]
-    cutoffs = [below[level] for level in scored_cutoffs(len(below))]
+    count = next(count for most, count in SCORED_CUTOFFS.items() if task.grid.points <= most)
+    count = count if task.grid.is_ring or not task.target.follows_cutoff else min(count, FEWEST_CUTOFFS)
+    cutoffs = [below[level] for level in scored_cutoffs(len(below), count)]
     return [*cutoffs, task.cutoffs[-1]] if task.target.NEEDS == "given" else cutoffs
 
 
 def _of_given(order: Order, early: int) -> tuple[Affine, float]:
     """The scaling of a given target, and the autocorrelation time of its stronger modes."""
     mean, variance = moments(order.snapshots, order.rows[:early], GIVEN)
-    energy = order.snapshots.grid.sum_by_shell(variance)
+    grid = order.snapshots.grid_of(GIVEN)
+    energy = grid.sum_by_shell(variance)
     time = order.autocorrelation_times(early, energy >= energy.max() / 100, GIVEN).max()
-    return Affine(mean, np.full(len(mean), np.sqrt(energy.max()))), float(time)
+    return Affine(mean, np.sqrt(grid.mean_by_variable(variance).max(axis=0))[grid.variable_of]), float(time)
 
 
 def _standardised(
@@ -206,9 +244,10 @@ def _standardised(
 ) -> np.ndarray:
     """The first `width` columns of the rows in `parts`."""
     columns, filled = np.empty((sum(map(len, parts)), width), np.float32), 0
+    grid = snapshots.grid_of(variable)
     for rows in parts:
         for piece in snapshots.pieces(rows, variable):
-            columns[filled : filled + len(piece)] = scaling.standardised(snapshots.grid.columns(piece))[:, :width]
+            columns[filled : filled + len(piece)] = scaling.standardised(grid.columns(piece))[:, :width]
             filled += len(piece)
     return columns
 
@@ -217,11 +256,11 @@ def _scaling(fitting: Block) -> Scaling:
     task = fitting.task
     if task.question.is_the_papers:
         return fitting.scaling
-    rows = SCALING_VALUES // task.grid.points
+    rows = SCALING_VALUES // task.grid.size
     if task.target.follows_cutoff or not task.observation.NESTED:
-        rows = max(FEWEST_SCALING_ROWS, rows // len(task.cutoffs))
+        rows = max(FEWEST_SCALING_ROWS if task.grid.is_ring else FEWEST_LARGE_ROWS, rows // len(task.cutoffs))
     sample = fitting[:: math.ceil(len(fitting) / rows)]
-    return fit_scaling(task, fitting.scaling.field, sample.field(), sample.needed())
+    return fit_scaling(task, fitting.scaling.field, sample.field(), sample.needed(), fitting.structure)
 
 
 def _constant_cells(block: Block, cutoffs: list[int]) -> list[list[int]]:
@@ -232,19 +271,27 @@ def _constant_cells(block: Block, cutoffs: list[int]) -> list[list[int]]:
     return sorted(cells)
 
 
-def _decisions(summary: DataSummary, layout: Layout, coupled: list[int], has_profile: bool) -> list[str]:
+def _decisions(summary: DataSummary, layout: Layout, on_symmetry: str) -> list[str]:
     notes = [
         "In order of time, {:,} snapshots fit, {:,} validate and {:,} test, with a gap or a change of run "
         "between the blocks.".format(*map(len, layout.blocks))
     ]
-    if coupled:
-        shown = ", ".join(map(str, coupled[:12])) + (", …" if len(coupled) > 12 else "")
-        notes.append(f"Shift symmetry is broken: lower modes act on mode {shown} in a way that it forbids.")
-    elif has_profile:
-        cause = "chance or broken" if summary.effective_snapshots < LITTLE_DATA_BELOW else "broken"
-        notes.append(f"The time mean varies along the ring, through {cause} shift symmetry, and is taken away.")
-    else:
-        notes.append("No departure from shift symmetry was found.")
+    notes.append(on_symmetry)
     if summary.cutoffs[:-1] != summary.task.cutoffs[: len(summary.cutoffs) - 1]:
         notes.append(f"The field is large, so {len(summary.cutoffs)} of its cutoffs are scored.")
     return notes
+
+
+def _symmetry(summary: DataSummary, snapshots: Snapshots, spectrum: Spectrum, coupled: list[int]) -> str:
+    if structure := spectrum.structure:
+        names = snapshots.axes or [str(axis) for axis in range(len(structure.homogeneous))]
+        if alike := [name for name, is_so in zip(names, structure.homogeneous, strict=True) if is_so]:
+            return f"Shift symmetry is assumed along axis {' and '.join(alike)}, where no departure from it was found."
+        return "Shift symmetry is assumed along no axis."
+    if coupled:
+        shown = ", ".join(map(str, coupled[:12])) + (", …" if len(coupled) > 12 else "")
+        return f"Shift symmetry is broken: lower modes act on mode {shown} in a way that it forbids."
+    if spectrum.has_profile:
+        cause = "chance or broken" if summary.effective_snapshots < LITTLE_DATA_BELOW else "broken"
+        return f"The time mean varies along the ring, through {cause} shift symmetry, and is taken away."
+    return "No departure from shift symmetry was found."

@@ -7,6 +7,7 @@ import numpy as np
 from recov.sampling import symmetry
 from recov.sampling.blocks import Affine
 from recov.sampling.ordering import Order
+from recov.sampling.structure import Structure, structure_of
 from recov.snapshots import FIELD, Rows, Snapshots
 
 
@@ -14,6 +15,7 @@ class Spectrum(NamedTuple):
     """By shell."""
 
     energy: np.ndarray
+    """(shells, variables)."""
     live: np.ndarray
     times: np.ndarray
     """Along a run."""
@@ -22,25 +24,32 @@ class Spectrum(NamedTuple):
     """Of the field's columns."""
     has_profile: bool
     """Whether the time mean varies in space."""
+    structure: Structure | None
+    """Of any grid but a ring."""
 
 
 def spectrum_of(order: Order, fitting: int, late: Rows) -> Spectrum:
     """From the first `fitting` rows. A mode that has died away by the `late` rows is not live either."""
     snapshots, grid = order.snapshots, order.snapshots.grid
     mean, variance = moments(snapshots, order.rows[:fitting])
-    by_shell = grid.mean_by_shell(variance)
-    round_off = _round_off_level(snapshots.round_off, by_shell)
-    live = np.minimum(by_shell, grid.mean_by_shell(moments(snapshots, late)[1])) > round_off
+    by_shell, stored = grid.mean_by_variable(variance), snapshots.measures.round_offs or [snapshots.round_off]
+    round_off = np.array([_round_off_level(*own) for own in zip(stored, by_shell.T, strict=True)])
+    alive = np.minimum(by_shell, grid.mean_by_variable(moments(snapshots, late)[1])) > round_off
+    live, scale, structure = alive.any(axis=1), grid.by_column(np.sqrt(by_shell * alive)), None
     times = order.autocorrelation_times(fitting, live) if live.any() else np.ones(len(live))
 
-    shells = grid.shells
-    varying = live[shells] & (shells > 0)
-    independent = fitting / times[shells][varying] / order.redundancy
-    has_profile = bool(varying.any()) and symmetry.has_profile(mean[varying], by_shell[shells][varying], independent)
-    if not has_profile:  # then the sample means are noise, and taking them away would break the symmetry
-        mean[varying] = 0
-    scaling = Affine(mean, np.sqrt(by_shell * live)[shells])
-    return Spectrum(grid.sum_by_shell(variance), live, times, round_off, scaling, has_profile)
+    # Where the law is the same from place to place, sample means are noise, and taking them away would break that.
+    varying = (scale > 0) & (grid.shells > 0)
+    if grid.is_ring:
+        independent = fitting / times[grid.shells][varying] / order.redundancy
+        if not (varying.any() and symmetry.has_profile(mean[varying], scale[varying] ** 2, independent)):
+            mean[varying] = 0
+    else:
+        resolved = (scale > 0) & (variance > round_off[grid.variable_of])
+        structure = structure_of(snapshots, order.rows[:fitting], mean, scale, resolved)
+        mean[varying & grid.wavenumbers[structure.homogeneous].any(axis=0)] = 0
+    energy, has_profile = grid.sum_by_variable(variance), bool(mean[varying].any())
+    return Spectrum(energy, live, times, float(round_off[0]), Affine(mean, scale), has_profile, structure)
 
 
 def moments(snapshots: Snapshots, rows: Rows, variable: str = FIELD) -> tuple[np.ndarray, np.ndarray]:
@@ -48,7 +57,7 @@ def moments(snapshots: Snapshots, rows: Rows, variable: str = FIELD) -> tuple[np
     [origin] = snapshots.columns(rows[:1], variable)  # summing about it keeps a large offset harmless
     sums, squares = np.zeros((2, len(origin)))
     for piece in snapshots.pieces(rows, variable):
-        shifted = snapshots.grid.columns(piece) - origin
+        shifted = snapshots.grid_of(variable).columns(piece) - origin
         sums += shifted.sum(axis=0)
         squares += np.einsum("ij,ij->j", shifted, shifted)
     return origin + sums / len(rows), np.maximum(squares / len(rows) - (sums / len(rows)) ** 2, 0)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from recov.errors import InputError
+from recov.grid import Grid
 from recov.options import option
 from recov.sampling.autocorrelation import rows_apart
 
@@ -16,7 +17,9 @@ FITTING_SHARE, VALIDATION_SHARE, TEST_SHARE = 0.68, 0.1, 0.2
 SHORTEST_GAP_SHARE, LONGEST_GAP_SHARE = 0.01, 0.04
 LEAST_FITTING_SHARE = 1 - VALIDATION_SHARE - TEST_SHARE - 2 * LONGEST_GAP_SHARE
 MOST_VALIDATION, MOST_TEST = (1500, 300_000), (4000, 900_000)
-"""Scoring is kept to this many rows or this many values, whichever is more."""
+"""On a ring, scoring is kept to this many rows or this many values, whichever is more."""
+MOST_OTHER_VALIDATION, MOST_OTHER_TEST = (16, 2**18), (40, 2**20)
+"""On any other grid."""
 FEWEST_STRETCHES = 8
 """The bootstrap resamples at least this many stretches of the test block."""
 
@@ -79,7 +82,7 @@ def fixed_layout(lengths: Sequence[int], sizes: Sizes, slowest: float) -> Layout
     return lay_out(lengths, sizes, rows_apart(slowest))
 
 
-def adaptive_layout(lengths: Sequence[int], points: int, slowest: float) -> Layout:
+def adaptive_layout(lengths: Sequence[int], grid: Grid, slowest: float) -> Layout:
     """Blocks that share out all the rows. Long held-out blocks are thinned."""
     count = sum(lengths)
     affordable = np.clip(slowest, SHORTEST_GAP_SHARE * count, LONGEST_GAP_SHARE * count)
@@ -88,6 +91,7 @@ def adaptive_layout(lengths: Sequence[int], points: int, slowest: float) -> Layo
     fitting, validation, test = lay_out(lengths, Sizes(count - sum(held_out) - 2 * gap, *held_out), gap).blocks
 
     def thinned(block: range, rows: int, values: int) -> range:
-        return block[:: math.ceil(len(block) / max(rows, values // points))]
+        return block[:: math.ceil(len(block) / max(rows, values // grid.points))]
 
-    return Layout((fitting, thinned(validation, *MOST_VALIDATION), thinned(test, *MOST_TEST)), gap)
+    most = (MOST_VALIDATION, MOST_TEST) if grid.is_ring else (MOST_OTHER_VALIDATION, MOST_OTHER_TEST)
+    return Layout((fitting, thinned(validation, *most[0]), thinned(test, *most[1])), gap)

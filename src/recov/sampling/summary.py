@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from recov.grid import Grid
+from recov.snapshots import GIVEN
 from recov.tasks import Question, Task
 from recov.tasks.cells import Cell
 
@@ -26,7 +27,7 @@ class DataSummary:
     std: float
     round_off: float
     energy: list[float]
-    """Each mode's variance."""
+    """Each mode's variance. Like the mean, the standard deviation and the round-off, it is the first variable's."""
     notes: list[str]
     """What was decided, in words."""
     cautions: list[str] = field(default_factory=list)
@@ -51,6 +52,14 @@ class DataSummary:
     """A sentence on any cycle, trend or means that were taken away."""
     obstacles: list[str] = field(default_factory=list)
     """The cautions for which a map is refused, since its scores could be false."""
+    lengths: list[float] | None = None
+    bounded: list[int] = field(default_factory=list)
+    """Of the grid."""
+    energies: list[list[float]] = field(default_factory=list)
+    """`energy` for every variable."""
+    given_variables: list[str] = field(default_factory=lambda: [GIVEN])
+    position: dict[str, Any] = field(default_factory=dict)
+    """The axis and the coordinate, for one map among several along an axis."""
 
     @property
     def worth(self) -> str:
@@ -60,7 +69,14 @@ class DataSummary:
 
     @cached_property
     def task(self) -> Task:
-        return Task(Grid(tuple(self.shape or [self.sites])), Question(**self.asked))
+        shape, lengths = tuple(self.shape or [self.sites]), tuple(self.lengths) if self.lengths else None
+        grid = Grid(shape, lengths, tuple(self.bounded), len(self.variables) or 1)
+        return Task(grid, Question(**self.asked), len(self.given_variables))
+
+    @property
+    def targets(self) -> list[str]:
+        """The names of the variables that are scored."""
+        return self.task.target.names(self.variables or ["x"], self.given_variables)
 
     @cached_property
     def cells(self) -> list[Cell]:

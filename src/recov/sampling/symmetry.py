@@ -62,7 +62,7 @@ def coupled_modes(grid: Grid, fitting: np.ndarray, times: np.ndarray) -> Coupled
     """On a ring. `fitting` has standardised columns, and `times` each mode's autocorrelation time in rows."""
     if not grid.is_ring:
         return Coupled([], [])
-    sites, times = grid.points, times[: grid.top + 1]
+    sites, times = grid.size, times[: grid.top + 1]
     most = min(MOST_ROWS, MOST_VALUES // sites)
     step = max(round(float(np.median(times))), len(fitting) // most, 1)
     rows = fitting[::step][:most]

@@ -12,7 +12,8 @@ from recov.settings.fields import Count
 BLOCK_SHARES = {"fitting": 0.78, "validation": 1 / 16, "test": 1 / 8}
 """Of the snapshots, for a system that suggests their number. The rest leaves room for gaps."""
 KEYS = (
-    *(f"simulation.{key}" for key in ("sites", "time_step", "stride", "burn_in", "snapshots")),
+    *(f"simulation.{key}" for key in ("sites", "time_step", "stride", "burn_in", "members", "snapshots")),
+    "size_to_data",
     *(f"blocks.{key}" for key in BLOCK_SHARES),
     "diagnostics.decorrelation.duration",
     "diagnostics.decorrelation.longest_lag",

@@ -46,7 +46,7 @@ def _require_for_system(study: Any) -> None:
     if task.target.NEEDS not in ("", *system.NEEDS_MET):
         lack = "no target of its own" if task.target.NEEDS == "given" else "hidden variables in its tendency"
         raise _fault("target", f"{study.target} does not go with the system {study.system_label}, which has {lack}")
-    if system.variables > MOST_VARIABLES:
+    if system.grid.is_ring and system.variables > MOST_VARIABLES:
         raise _fault("parameters", f"the system has more variables than the limit of {MOST_VARIABLES:,}")
     if study.simulation.start == "paper" and study.system != "lorenz96":
         raise _fault("simulation.start", "paper is for lorenz96")
@@ -54,22 +54,22 @@ def _require_for_system(study: Any) -> None:
         for k, k_cut in choice if isinstance(choice, list) else ():
             _require_cell(key, task, k, k_cut)
     if sizes := study.sizes:
-        _require_room("blocks", study.simulation, sizes)
+        _require_room("blocks", study.simulation, sizes, task.grid.size)
         factors = [max(sweep.factors) for sweep in study.diagnostics.saturation if sweep.varied == "snapshots"]
         largest = sizes._replace(fitting=round(max([1, *factors]) * sizes.fitting))
-        _require_room("diagnostics.saturation", study.simulation, largest)
+        _require_room("diagnostics.saturation", study.simulation, largest, task.grid.size)
 
 
 def _require_cell(key: str, task: Task, k: int, k_cut: int) -> None:
     if k > task.grid.top:
-        raise _fault(key, f"k = {k} is past the highest mode, simulation.sites / 2 = {task.grid.top}")
+        raise _fault(key, f"k = {k} is past the highest mode, {task.grid.top}, for simulation.sites")
     if k_cut not in task.cutoffs or k not in task.modes(k_cut):
         rule = "with 0 <= k_cut < k" if task.question.is_the_papers else f"of this map, such as {[*task.cells()[-1]]}"
         raise _fault(key, f"a cell is [k, k_cut] {rule}, and {[k, k_cut]} is not")
 
 
-def _require_room(key: str, simulation: Simulation, sizes: Sizes) -> None:
-    if sum(sizes) * simulation.sites > MOST_VALUES_IN_BLOCKS:
+def _require_room(key: str, simulation: Simulation, sizes: Sizes, points: int) -> None:
+    if sum(sizes) * points > MOST_VALUES_IN_BLOCKS:
         raise _fault(key, f"snapshots × sites is past the limit of {MOST_VALUES_IN_BLOCKS:,}")
     try:
         lay_out([simulation.length] * simulation.members, sizes, gap=1)

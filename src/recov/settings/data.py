@@ -62,7 +62,7 @@ class Reading(Section):
     cycle: WordOr[Literal["auto", "none"], Annotated[Number, Field(ge=2)]] = "auto"
     trend: Literal["auto", "none", "linear"] = "auto"
     independent: bool = False
-    given_variable: str | None = None
+    given_variable: Names = []
 
 
 class Data(Reading):

@@ -12,7 +12,7 @@ MOST_VALUES_IN_TRAJECTORY = 2**34
 
 class Simulation(Section):
     sites: Annotated[Count, Field(ge=4, le=512)] = 40
-    """N."""
+    """N, along each axis."""
     time_step: Positive = 0.01
     """Of the integrator."""
     stride: Count = 100

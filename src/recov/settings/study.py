@@ -11,7 +11,6 @@ from pydantic import Field, ValidationError, model_validator
 
 from recov.errors import InputError
 from recov.estimators import ESTIMATORS, estimator_type
-from recov.grid import ring
 from recov.options import option, spelled_by
 from recov.sampling.split import Sizes
 from recov.settings import automatic
@@ -33,16 +32,16 @@ class Figures(Section):
 
 class _Study(Section):
     system: str | Callable[..., Any] = "lorenz96"
-    """lorenz96, two_scale, kuramoto_sivashinsky, or FILE.py:FUNCTION for your own. See docs/questions.md."""
+    """lorenz96, two_scale, kuramoto_sivashinsky, kolmogorov, or FILE.py:FUNCTION. See docs/questions.md."""
     parameters: dict[str, Any] = {}
     """Of the system, such as {length: 100}."""
     forcings: WordOr[Literal["default"], SetOf[Number]] = [8, 16, 32, 64]
     """The values of F, for lorenz96 and two_scale, unless `parameters` has a forcing. Each is one dataset.
     `default` is the system's own."""
     observation: Literal[tuple(OBSERVATIONS)] = "fourier_truncation"  # type: ignore[valid-type]
-    """What a predictor is told: fourier_truncation, sites, boxes or shell_energy."""
+    """What a predictor is told: fourier_truncation, sites, boxes, gaussian or shell_energy."""
     target: Literal[tuple(TARGETS)] = "fourier_mode"  # type: ignore[valid-type]
-    """What it predicts: fourier_mode, rest, subgrid_tendency, shell_energy or given."""
+    """What it predicts: fourier_mode, rest, subgrid_tendency, subgrid_stress, shell_energy or given."""
     shell_width: Count = 1
     """Modes in each shell, for shell_energy."""
     seed: Whole = 0
@@ -95,7 +94,7 @@ class Settings(EstimatorSections, _Study):
     @property
     def task(self) -> Task:
         """That of the simulated system."""
-        return Task(ring(self.simulation.sites), self.question)
+        return Task(self.outline.grid, self.question)
 
     @property
     def outline(self) -> Any:

@@ -39,8 +39,10 @@ def load_blocks(path: Path) -> Blocks | None:
 
 
 def save_fit(path: Path, fit: Fit) -> None:
-    about = {name: value for name, value in fit._asdict().items() if name != "outcome"}
-    archives.save(path, {"about": json.dumps(about), **fit.outcome._asdict()})
+    about = {name: value for name, value in fit._asdict().items() if name not in ("outcome", "by_variable")}
+    stacked = map(np.stack, zip(*fit.by_variable, strict=True))
+    variables = {f"by_variable.{name}": own for name, own in zip(Scores._fields, stacked, strict=False)}
+    archives.save(path, {"about": json.dumps(about), **fit.outcome._asdict(), **variables})
 
 
 def load_fit(path: Path) -> Fit:
@@ -49,7 +51,9 @@ def load_fit(path: Path) -> Fit:
     about = json.loads(str(arrays["about"])) if "about" in arrays else {"dataset": "", "estimator": "", "sizes": {}}
     if "error" in arrays:
         arrays.setdefault("widening", np.ones(len(arrays["cells"])))
-        return Fit(outcome=Scores(*(arrays[name] for name in Scores._fields)), **about)
+        by_variable = zip(*(arrays.get(f"by_variable.{name}", ()) for name in Scores._fields), strict=True)
+        outcome = Scores(*(arrays[name] for name in Scores._fields))
+        return Fit(outcome=outcome, by_variable=tuple(Scores(*own) for own in by_variable), **about)
     if "reason" in arrays:
         outcome = Failure(arrays["cells"], str(arrays["reason"]))
     return Fit(outcome=outcome, **about)
@@ -63,7 +67,7 @@ def old_task(arrays: Mapping[str, Any], sites: int) -> Task:
 
 def old_places(task: Task) -> tuple[np.ndarray, np.ndarray]:
     """The old column of each (level, value) of the observation, and of the target."""
-    observation, target, sites = task.observation, task.target, task.grid.points
+    observation, target, sites = task.observation, task.target, task.grid.size
     k_cut, values = np.array(task.cutoffs)[:, None], np.arange(observation.width)
     if observation.NESTED:
         observed = np.tile(values if observation.IS_FIELD else sites + values, (len(k_cut), 1))
@@ -83,14 +87,14 @@ def old_scaling(arrays: Mapping[str, Any], task: Task) -> Scaling:
     mean, scale = np.r_[arrays["mean"], 0], np.r_[arrays["scale"], 0]
     if task.question.is_the_papers:
         return Scaling.of_field(Affine(arrays["mean"], arrays["scale"]))
-    field, observed, target = (Affine(mean[at], scale[at]) for at in (slice(task.grid.points), *old_places(task)))
+    field, observed, target = (Affine(mean[at], scale[at]) for at in (slice(task.grid.size), *old_places(task)))
     return Scaling(field, observed, target)
 
 
 def old_blocks(arrays: Mapping[str, Any]) -> Blocks:
     """Their rows' times were not kept, so each block counts as a run."""
     task, parts = old_task(arrays, arrays["test"].shape[1]), [arrays[name] for name in Blocks._fields[1:]]
-    scaling, sites, norms = old_scaling(arrays, task), task.grid.points, task.grid.norms
+    scaling, sites, norms = old_scaling(arrays, task), task.grid.size, task.grid.norms
     blocks = [Block(task, scaling, part[:, :sites]) for part in parts]
     if task.target.NEEDS == "given":
         given = Affine(scaling.target.mean[0] / norms, scaling.target.scale[0] / norms)

@@ -55,6 +55,11 @@ def staged(directory: Path, names: Iterable[str] = ()) -> Iterator[Path]:
             (stage / name).replace(directory / name)
 
 
+def names(directory: Path) -> list[str]:
+    """Of the files that recov has written there."""
+    return list(_ledger(directory))
+
+
 def checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -9,6 +9,7 @@ from recov.errors import StoreError
 from recov.estimators import ESTIMATORS, estimator_type
 from recov.predictor import Predictor
 from recov.storage import archives, trees
+from recov.tasks import Task
 
 NAME = "predictor.npz"
 STUDY_FOLDER = "predictors"
@@ -31,7 +32,8 @@ def load(path: Path) -> Predictor | None:
         raise StoreError(f"{path} needs the estimator {min(unknown)}, which this recov does not have.")
     if stored["predictor"] is None:
         return None
-    kinds = [estimator_type(name).MODEL for name in stored["estimators"]]
+    task = trees.decoded(Task, stored["predictor"]["task"], arrays)
+    kinds = [estimator_type(name).model_type(task) for name in stored["estimators"]]
     models = [trees.decoded(*pair, arrays) for pair in zip(kinds, stored["predictor"]["models"], strict=True)]
     return replace(trees.decoded(Predictor, stored["predictor"] | {"models": []}, arrays), models=models)
 

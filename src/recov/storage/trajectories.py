@@ -1,4 +1,4 @@
-"""Snapshots in a Zarr 3 store: float64 `x`, and perhaps `given`, with dimensions (member, time, site)."""
+"""Snapshots in a Zarr 3 store: float64 `x`, and perhaps `given`, with dimensions (member, time, *space)."""
 
 import math
 import warnings
@@ -15,6 +15,7 @@ from recov.storage.archives import FORMAT_KEY, require_format
 
 FORMAT_VERSION = 1
 VALUES_IN_CHUNK = 2**18
+SITE_AXES = ("site_z", "site_y", "site_x")
 MOST_VALUES_HELD, VALUES_IN_WINDOW = 2**26, 2**23
 """A trajectory up to the first size is read once and held. A larger one is read a window at a time."""
 
@@ -46,14 +47,15 @@ class Trajectory:
 
 
 class TrajectoryRows:
-    """A trajectory's runs laid end to end, to be sliced as a (rows, sites) array."""
+    """A trajectory's runs laid end to end, to be sliced as a (rows, *shape) array."""
 
     def __init__(self, trajectory: Trajectory) -> None:
-        members, length, sites = trajectory.shape
+        members, length, *shape = trajectory.shape
+        sites = math.prod(shape)
         most = (MOST_VALUES_HELD if math.prod(trajectory.shape) <= MOST_VALUES_HELD else VALUES_IN_WINDOW) // sites
-        self.shape = members * length, sites
+        self.shape = members * length, *shape
         self._trajectory, self._members, self._times = trajectory, max(1, most // length), min(most, length)
-        self._rows, self._values = range(0), np.empty((0, sites))
+        self._rows, self._values = range(0), np.empty((0, *shape))
 
     def __getitem__(self, index: slice) -> np.ndarray:
         rows, parts = range(self.shape[0])[index], []
@@ -70,31 +72,31 @@ class TrajectoryRows:
         member, time = divmod(row, length)
         member, time = member - member % self._members, time - time % self._times
         window = self._trajectory[member : member + self._members, time : time + self._times]
-        self._values, first = window.reshape(-1, self.shape[1]), member * length + time
+        self._values, first = window.reshape(-1, *self.shape[1:]), member * length + time
         self._rows = range(first, first + len(self._values))
 
 
 def create(
     path: Path,
     names: Iterable[str],
-    shape: tuple[int, int, int],
+    shape: tuple[int, ...],
     *,
     segment: int,
     interval: float,
     attributes: Mapping[str, Any],
 ) -> None:
     """An empty store, chunked for writing `segment` times at once."""
-    members, length, sites = shape
+    members, length, *sides = shape
     group = zarr.create_group(path, overwrite=True, attributes={FORMAT_KEY: FORMAT_VERSION, **attributes})
     for name in names:
         group.create_array(
             name,
             shape=shape,
-            chunks=(min(members, max(1, VALUES_IN_CHUNK // (segment * sites))), segment, sites),
+            chunks=(min(members, max(1, VALUES_IN_CHUNK // (segment * math.prod(sides)))), segment, *sides),
             dtype="float64",
             fill_value=np.nan,
             compressors=Crc32cCodec(),  # chaotic mantissas do not compress
-            dimension_names=("member", "time", "site"),
+            dimension_names=("member", "time", *(["site"] if len(sides) == 1 else SITE_AXES[-len(sides) :])),
         )
     group.create_array("time", data=interval * np.arange(1.0, length + 1), dimension_names=("time",))
     with warnings.catch_warnings(action="ignore"):  # that Zarr 3 has yet to standardise this; xarray wants it

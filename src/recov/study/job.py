@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from recov.errors import RecovError
-from recov.options import spelled_by
+from recov.options import AT, for_data, spelled_by
 from recov.runtime import devices
 from recov.runtime.locks import locked
 from recov.storage import archives, trees
@@ -19,8 +19,6 @@ from recov.study.fingerprint import source_fingerprint
 from recov.study.store import CHECKPOINTS, Needs, read_json, stored_needs, write_json
 
 FORMAT_VERSION = 1
-READING_KEYS = """variable time_axis site_axis bounded run_axis variable_axis by slice select burn_in cycle trend
-    independent given given_variable""".split()  # noqa: SIM905
 
 
 class Job:
@@ -53,13 +51,15 @@ def running(snakemake: Any) -> Iterator[Job]:
     os.environ["PJRT_NPROC"] = os.environ["ZARR_THREADING__MAX_WORKERS"] = str(snakemake.threads)
     job = Job(snakemake, frozen["settings"], needs)
 
-    def config_key(key: str) -> str:
-        return f"data.{job.dataset}.{key}" if key in READING_KEYS else key
-
     try:
         sys.stderr = _Tee(sys.stderr, Path(snakemake.log[0]))  # type: ignore[assignment]
         # A job orphaned by a killed run may still be at work in this folder.
-        with locked(folder / ".lock", wait=True), spelled_by(config_key), devices.claimed(needs.device) as device:
+        with (
+            locked(folder / ".lock", wait=True),
+            spelled_by(str),
+            for_data(job.dataset.partition(AT)[0]),
+            devices.claimed(needs.device) as device,
+        ):
             for module in frozen["modules"]:
                 import_module(module)
             if (

@@ -43,6 +43,7 @@ class Naming:
             if absent := [path for path in own if not path.exists()]:
                 raise InputError(f"data.{dataset.label}.{key}: there is no {absent[0].resolve()}")
         reading = dict(dataset.data) | {key: list(map(str, own)) for key, own in paths.items()}
+        reading |= {"position": dataset.position.number} if dataset.position else {}
         settings = {"reading": reading, "content": _content(paths["files"] + paths["given"])}
         return self._of(dataset, "read_data", settings, needs.READING)
 

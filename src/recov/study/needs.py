@@ -5,6 +5,7 @@ The rates are those of a slow machine, about a fifth of a recent one, since a jo
 
 import math
 
+from recov.diagnostics.lyapunov import LEADING
 from recov.estimators import estimator_type
 from recov.grid import ring
 from recov.pipeline.fitting import FitRequest
@@ -18,7 +19,7 @@ BASE_MB, BASE_MINUTES = 1500, 10
 CPU_FLOPS, GPU_FLOPS, GPU_FLOAT64_FLOPS = 8e9, 1e12, 2e11
 GPU_SECONDS_A_STEP, GPU_HOST_MB = 2e-3, 2500
 VALUES_A_SECOND = 2e6
-READING = Needs(memory_mb=4000, minutes=30)
+READING = Needs(memory_mb=5000, minutes=30)
 """For a job that holds a user's snapshots."""
 
 
@@ -31,13 +32,14 @@ def reading(settings: Settings) -> Needs:
     """For a job that reads the snapshots and may hold their blocks."""
     if settings.sizes is None:
         return READING
-    values = settings.simulation.snapshots * settings.simulation.sites
+    values = settings.simulation.snapshots * settings.outline.grid.size
     return _needs(settings, 2**30 + _block_bytes(settings), values / VALUES_A_SECOND)
 
 
 def raw_steps(settings: Settings, duration: float, *, with_tangents: bool) -> Needs:
     system = settings.outline
-    steps = 10 * (system.variables if with_tangents else 1) * duration / settings.simulation.time_step
+    tangents = system.variables if system.grid.is_ring else LEADING
+    steps = 10 * (tangents if with_tangents else 1) * duration / settings.simulation.time_step
     return _needs(settings, 2**29, steps * system.seconds_a_step)
 
 
@@ -67,7 +69,7 @@ def rff(settings: Settings, cells: int, *, on_gpu: bool) -> Needs:
 
 
 def _block_bytes(settings: Settings) -> int:
-    return 4 * sum(settings.sizes or ()) * settings.simulation.sites
+    return 4 * sum(settings.sizes or ()) * settings.outline.grid.size
 
 
 def _needs(settings: Settings, memory: float, seconds: float) -> Needs:

@@ -26,7 +26,7 @@ def publishing(snakemake: Any) -> Iterator[tuple[Context, Callable[[Outputs], No
         context = job.setting("context", Context)
 
         def publish(outputs: Outputs) -> None:
-            for path in write_outputs(job.folder.parents[2], outputs, context.dpi):
+            for path in write_outputs(job.folder.parents[2], outputs, context):
                 job.outputs = sorted({*job.outputs, os.fspath(path)})
                 if path.suffix in CATEGORIES:
                     shown = Path(snakemake.output.shown, CATEGORIES[path.suffix])

@@ -9,7 +9,14 @@ from functools import cached_property
 from importlib import import_module
 from typing import Any, NamedTuple
 
-BUILT_IN = {"lorenz96": "Lorenz96", "two_scale": "TwoScale", "kuramoto_sivashinsky": "KuramotoSivashinsky"}
+from recov.grid import Grid
+
+BUILT_IN = {
+    "lorenz96": "Lorenz96",
+    "two_scale": "TwoScale",
+    "kuramoto_sivashinsky": "KuramotoSivashinsky",
+    "kolmogorov": "Kolmogorov",
+}
 """Each module, with its class."""
 CUSTOM = "custom"
 
@@ -39,3 +46,8 @@ class Ensemble(NamedTuple):
     stride: int
     burn_in: int
     seed: int
+
+    @property
+    def grid(self) -> Grid:
+        """Without building the system, which would run a user's own code."""
+        return system_type(self.system.name)(sites=self.system.keywords["sites"]).grid

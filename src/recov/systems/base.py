@@ -9,12 +9,12 @@ import jax
 import numpy as np
 
 from recov.errors import BlowUpError
-from recov.grid import Array
+from recov.grid import Array, Grid, ring
 from recov.options import option
 
 
 class System(ABC):
-    """A frozen dataclass that steps in time. The first `sites` variables are the field.
+    """A frozen dataclass that steps in time. The first variables are the field, with `sites` along each axis.
 
     Every field has a default, and those declared with `options.setting` are the parameters that users can set.
     """
@@ -30,8 +30,12 @@ class System(ABC):
         return self.sites
 
     @property
+    def grid(self) -> Grid:
+        return ring(self.sites)
+
+    @property
     def variables(self) -> int:
-        return self.sites
+        return self.grid.size
 
     @property
     def seconds_a_step(self) -> float:
@@ -63,15 +67,16 @@ class System(ABC):
         return np.random.default_rng(seed).normal(size=(members, self.sites)).T
 
     def recorded(self, states: np.ndarray) -> dict[str, np.ndarray]:
-        """(..., variables) states -> the (..., sites) field `x`, and any target that is `given` with it."""
-        return {"x": states[..., : self.sites]}
+        """(..., variables) states -> the (..., *shape) field `x`, and any target that is `given` with it."""
+        return {"x": states[..., : self.grid.size].reshape(*states.shape[:-1], *self.grid.shape)}
 
     def rates(self, fields: Array) -> Array:
-        """The tendency of (rows, sites) fields. For NumPy values it is in float64."""
+        """The tendency of (rows, *shape) fields. For NumPy values it is in float64."""
+        states = fields.reshape(len(fields), -1).T
         if not isinstance(fields, np.ndarray):
-            return self.tendency(fields.T).T
+            return self.tendency(states).T.reshape(fields.shape)
         with jax.enable_x64(True):
-            return np.asarray(_tendency(self, fields.T)).T
+            return np.asarray(_tendency(self, states)).T.reshape(fields.shape)
 
     def require_finite(self, states: np.ndarray) -> None:
         if not np.isfinite(states).all():

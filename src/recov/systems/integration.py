@@ -34,13 +34,13 @@ def advance(system: System, state: np.ndarray, steps: int) -> np.ndarray:
     return last_state(sample(system, state, count=1, stride=steps))
 
 
-def steps_in_call(variables: int, members: int) -> int:
-    """A step's scratch memory can be that of a (variables, variables) matrix, however few the members."""
-    return max(1, VALUES_IN_CALL // (variables * max(variables, members)))
+def steps_in_call(variables: int, members: int, *, is_ring: bool) -> int:
+    """On a ring, a step's scratch memory can be that of a (variables, variables) matrix, however few the members."""
+    return max(1, VALUES_IN_CALL // (variables * (max(variables, members) if is_ring else members)))
 
 
 def _sample_group(system: System, state: np.ndarray, count: int, stride: int) -> np.ndarray:
-    most_steps = steps_in_call(*state.shape)
+    most_steps = steps_in_call(*state.shape, is_ring=system.grid.is_ring)
     calls = math.ceil(count / max(1, most_steps // max(1, stride)))
     pieces = []
     for _ in range(calls):

@@ -12,24 +12,27 @@ import numpy as np
 from recov.errors import InputError
 from recov.grid import Array, Grid
 from recov.tasks.cells import Cell
-from recov.tasks.observations import Boxes, FourierTruncation, Observation, ShellEnergies, Sites
-from recov.tasks.targets import FourierMode, Given, Rest, ShellEnergy, SubgridTendency, Target
+from recov.tasks.filters import Boxes, Gaussian, Sites
+from recov.tasks.observations import FourierTruncation, Observation, ShellEnergies
+from recov.tasks.targets import FourierMode, Given, Rest, ShellEnergy, SubgridStress, SubgridTendency, Target
 
 OBSERVATIONS: dict[str, type[Observation]] = {
     "fourier_truncation": FourierTruncation,
     "sites": Sites,
     "boxes": Boxes,
+    "gaussian": Gaussian,
     "shell_energy": ShellEnergies,
 }
 TARGETS: dict[str, type[Target]] = {
     "fourier_mode": FourierMode,
     "rest": Rest,
     "subgrid_tendency": SubgridTendency,
+    "subgrid_stress": SubgridStress,
     "shell_energy": ShellEnergy,
     "given": Given,
 }
 MOST_POINTS = 1024
-"""For any question but the paper's."""
+"""Along an axis, for any question but the paper's."""
 
 
 @dataclass(frozen=True)
@@ -71,19 +74,26 @@ class Task:
 
     grid: Grid
     question: Question = Question()
+    given_variables: int = 1
+    only: tuple[int, ...] | None = None
+    """The cutoffs to keep, if not all."""
 
     @cached_property
     def observation(self) -> Observation:
-        return self.question.observation_type(self.grid, self.question.shell_width)
+        kind = self.question.observation_type
+        if self.grid.is_ring and kind.ON_RING:
+            kind = kind.ON_RING
+        return kind(self.grid, self.question.shell_width)
 
     @cached_property
     def target(self) -> Target:
-        return self.question.target_type(self.observation)
+        return self.question.target_type(self.observation, self.given_variables)
 
     @cached_property
     def cutoffs(self) -> list[int]:
         """Those at which there is something to predict."""
-        return [k_cut for k_cut in self.observation.counts if self.target.cells(k_cut).max() >= 0]
+        every = self.observation.counts if self.only is None else self.only
+        return [k_cut for k_cut in every if self.target.cells(k_cut).max() >= 0]
 
     def level(self, k_cut: Array) -> Array:
         cutoffs = np.array(self.cutoffs)
@@ -108,12 +118,18 @@ class Task:
         k = self.target.cells(k_cut)
         return np.add.reduceat(values, np.searchsorted(k[np.isin(k, modes)], modes), axis=-1)
 
+    def sum_by_variable(self, values: np.ndarray, k_cut: int, modes: Sequence[int]) -> np.ndarray:
+        """Likewise -> (the target's variables, ..., modes)."""
+        k, count = self.target.cells(k_cut), self.target.own_grid.variables
+        starts = np.searchsorted(k[np.isin(k, modes)], modes) // count
+        return np.stack([np.add.reduceat(values[..., own::count], starts, axis=-1) for own in range(count)])
+
     def require_sense(self) -> None:
-        question, points = self.question, self.grid.points
+        question, points = self.question, max(self.grid.shape)
         question.require_sense()
         if not question.is_the_papers and points > MOST_POINTS:
             question.refuse_for(
                 f"{points:,} sites are past the limit of {MOST_POINTS:,} for any question but the default"
             )
         if not self.cutoffs:
-            question.refuse_for(f"on {points} sites, {self.observation.TOO_COARSE}")
+            question.refuse_for(f"on {' × '.join(map(str, self.grid.shape))} sites, {self.observation.TOO_COARSE}")

@@ -38,8 +38,8 @@ def triad_access(k: int) -> int:
     return (k + 1) // 2
 
 
-def scored_cutoffs(top: int) -> list[int]:
-    """Every cutoff below mode `top`, or for a large field 48 of them, closer together at the low end."""
-    if top <= 64:
+def scored_cutoffs(top: int, count: int = 48) -> list[int]:
+    """Every cutoff below mode `top`, or if they far outnumber `count`, that many, closer together at the low end."""
+    if top <= count * 4 / 3:
         return list(range(top))
-    return [i + round((top - 48) * (i / 47) ** 2) for i in range(48)]
+    return [i + round((top - count) * (i / (count - 1)) ** 2) for i in range(count)]

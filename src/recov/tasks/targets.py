@@ -1,14 +1,17 @@
 """What a predictor is asked for. A `k_cut` is one cutoff or, in a call, an array with one for each row."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations_with_replacement
 from typing import Any, ClassVar
 
 import numpy as np
 
 from recov.grid import Array, Grid
-from recov.tasks.observations import Observation, ShellEnergies
+from recov.tasks.filters import Boxes, Filter, point_kernel
+from recov.tasks.observations import Observation, ShellEnergies, by_cutoff
 
 NO_CELL = -1
 ROUND_OFF = 1e-13
@@ -35,6 +38,7 @@ class Target(ABC):
     """What a call takes as `needed`: the `given` variable's columns, the system's `tendency`, or nothing."""
 
     observation: Observation
+    given_variables: int = 1
 
     @abstractmethod
     def cells(self, k_cut: int) -> np.ndarray:
@@ -52,6 +56,19 @@ class Target(ABC):
     @property
     def grid(self) -> Grid:
         return self.observation.grid
+
+    @property
+    def own_grid(self) -> Grid:
+        """With the target's variables, which lie side by side among its values."""
+        return self.grid
+
+    def names(self, variables: Sequence[str], given: Sequence[str]) -> list[str]:
+        """Of its variables."""
+        return list(variables)
+
+    def units(self, variables: np.ndarray, given: np.ndarray) -> np.ndarray:
+        """The unit of each of its variables, from those of the field's and of any given ones."""
+        return variables
 
     @property
     def follows_cutoff(self) -> bool:
@@ -75,7 +92,7 @@ class FourierMode(Target):
 
     @classmethod
     def objection(cls, observation: type[Observation]) -> str:
-        return "" if observation.LINEAR else "energies carry no phase, so they cannot place anything on the ring"
+        return "" if observation.LINEAR else "energies carry no phase, so they cannot place anything in space"
 
 
 class Rest(Target):
@@ -91,7 +108,7 @@ class Rest(Target):
     def cells(self, k_cut: int) -> np.ndarray:
         if self.observation.IS_FIELD:
             return np.where(self.grid.shells > k_cut, 0, NO_CELL)
-        return np.full(self.grid.points, NO_CELL if self.observation.sees_all(k_cut) else 0)
+        return np.full(self.grid.size, NO_CELL if self.observation.sees_all(k_cut) else 0)
 
     def __call__(self, columns: Array, k_cut: Array, needed: Any = None) -> Array:
         if self.follows_cutoff:
@@ -131,6 +148,60 @@ class SubgridTendency(Target):
         return "" if observation.IS_FIELD else "the term is defined for a Fourier truncation"
 
 
+class SubgridStress(Target):
+    """For each pair of variables, their filtered product less the product of the filtered ones.
+
+    It is the smoothest field through its values on the coarse grid. For a truncation, that is its retained modes.
+    """
+
+    WORDS = "the subgrid stress"
+    WHOLE = True
+    FIXED = False
+
+    def cells(self, k_cut: int) -> np.ndarray:
+        resolved = np.zeros(self.grid.size, bool)
+        resolved[self._filter.places(k_cut)] = not self.observation.sees_all(k_cut)
+        return np.where(resolved[:: self.grid.variables], 0, NO_CELL).repeat(len(self._pairs))
+
+    def __call__(self, columns: Array, k_cut: Array, needed: Any = None) -> Array:
+        # A uniform offset changes no stress, and would only add round-off.
+        return by_cutoff(self._stress, columns * (self.grid.shells > 0), k_cut)
+
+    @classmethod
+    def objection(cls, observation: type[Observation]) -> str:
+        return "" if observation.LINEAR and observation.FILTERS else "the stress is defined for a filter"
+
+    @property
+    def own_grid(self) -> Grid:
+        return self.grid.with_variables(len(self._pairs))
+
+    def names(self, variables: Sequence[str], given: Sequence[str]) -> list[str]:
+        return [f"{variables[i]}*{variables[j]}" for i, j in self._pairs]
+
+    def units(self, variables: np.ndarray, given: np.ndarray) -> np.ndarray:
+        return variables[self._pairs].prod(axis=1)
+
+    def _stress(self, columns: Array, k_cut: int) -> Array:
+        grid, own, field, filtering = self.grid, self.own_grid, self.grid.field(columns), self._filter
+        if isinstance(filtering, Filter):
+            coarse = filtering.samples(self._products(field), k_cut) - self._products(filtering.samples(field, k_cut))
+            stress = filtering.smoothest(coarse, k_cut, point_kernel)
+        else:
+            stress = self._products(field) - self._products(grid.field(filtering.projected(columns, k_cut)))
+        return own.columns(stress) * own.norms * (self.cells(k_cut) >= 0)
+
+    def _products(self, field: Array) -> Array:
+        return field**2 if self.grid.variables == 1 else field[:, self._pairs[:, 0]] * field[:, self._pairs[:, 1]]
+
+    @cached_property
+    def _pairs(self) -> np.ndarray:
+        return np.array(list(combinations_with_replacement(range(self.grid.variables), 2)))
+
+    @cached_property
+    def _filter(self) -> Observation:
+        return Boxes(self.grid) if type(self.observation) is Boxes.ON_RING else self.observation
+
+
 class ShellEnergy(Target):
     """The energy of a shell that is not observed. k is the shell's highest mode."""
 
@@ -139,16 +210,19 @@ class ShellEnergy(Target):
     ON_GRID = False
 
     def cells(self, k_cut: int) -> np.ndarray:
-        tops = np.array(list(self._energies.counts))
+        tops = np.array(list(self.energies.counts))
         lowest_modes = np.r_[0, tops[:-1] + 1]
         hidden = (lowest_modes > self.observation.resolved(k_cut)) & (not self.observation.sees_all(k_cut))
-        return np.where(hidden, tops, NO_CELL)
+        return np.where(hidden, tops, NO_CELL).repeat(self.grid.variables)
 
     def __call__(self, columns: Array, k_cut: Array, needed: Any = None) -> Array:
-        return self._energies(columns, k_cut)
+        return self.energies(columns, k_cut)
+
+    def units(self, variables: np.ndarray, given: np.ndarray) -> np.ndarray:
+        return variables**2
 
     @cached_property
-    def _energies(self) -> ShellEnergies:
+    def energies(self) -> ShellEnergies:
         return ShellEnergies(self.grid, self.observation.shell_width)
 
 
@@ -160,7 +234,17 @@ class Given(Target):
     NEEDS = "given"
 
     def cells(self, k_cut: int) -> np.ndarray:
-        return np.zeros(self.grid.points, int)
+        return np.zeros(self.own_grid.size, int)
 
     def __call__(self, columns: Array, k_cut: Array, needed: Any = None) -> Array:
-        return needed * self.grid.norms
+        return needed * self.own_grid.norms
+
+    @property
+    def own_grid(self) -> Grid:
+        return self.grid.with_variables(self.given_variables)
+
+    def names(self, variables: Sequence[str], given: Sequence[str]) -> list[str]:
+        return list(given)
+
+    def units(self, variables: np.ndarray, given: np.ndarray) -> np.ndarray:
+        return given

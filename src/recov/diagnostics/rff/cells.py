@@ -13,6 +13,8 @@ from recov.sampling.blocks import Blocks
 from recov.scoring import Fit, Scores, target_and_residual
 from recov.tasks.cells import CellChoice, chosen_cells
 
+MOST_COLUMNS = 64
+
 
 class RffRequest(NamedTuple):
     cells: CellChoice
@@ -32,6 +34,10 @@ def check_cells(
         if not (observed := test.observed(k_cut)).any():
             continue
         target, residual = target_and_residual(predictor.standardised, test, k_cut, [k])
+        if not task.grid.is_ring:  # random probes can cover only so many dimensions
+            observed = observed[:, np.flatnonzero(observed.any(axis=0))[-MOST_COLUMNS:]]
+            kept = np.argsort(-target.var(axis=0), kind="stable")[:MOST_COLUMNS]
+            target, residual = target[:, kept], residual[:, kept]
         try:
             check = residual_check(observed, residual, monitor=Within(monitor, f"cell {k}-{k_cut}"), **request.options)
         except TooFewRowsError:
@@ -39,7 +45,7 @@ def check_cells(
             continue
         extent = np.ptp(target, axis=0)
         mean = check.mean_residual / np.where(extent > 0, extent, np.inf)  # Eq. 46
-        if task.target.WHOLE:
+        if task.target.WHOLE or not task.grid.is_ring:
             mean = mean[[np.abs(mean).argmax()]]
         about = {
             "estimator": fit.estimator,
