@@ -2,7 +2,7 @@
 # only what differs. `python -m recov.settings.reference` prints it from the settings model.
 # A value of auto follows the system, or the question.
 
-# lorenz96, two_scale, kuramoto_sivashinsky, or FILE.py:FUNCTION for your own. See docs/questions.md.
+# lorenz96, two_scale, kuramoto_sivashinsky, kolmogorov, or FILE.py:FUNCTION. See docs/questions.md.
 system: lorenz96
 
 # Of the system, such as {length: 100}.
@@ -12,10 +12,10 @@ parameters: {}
 # `default` is the system's own.
 forcings: [8.0, 16.0, 32.0, 64.0]
 
-# What a predictor is told: fourier_truncation, sites, boxes or shell_energy.
+# What a predictor is told: fourier_truncation, sites, boxes, gaussian or shell_energy.
 observation: fourier_truncation
 
-# What it predicts: fourier_mode, rest, subgrid_tendency, shell_energy or given.
+# What it predicts: fourier_mode, rest, subgrid_tendency, subgrid_stress, shell_energy or given.
 target: fourier_mode
 
 # Modes in each shell, for shell_energy.
@@ -43,7 +43,7 @@ checkpoint_seconds: 30.0
 
 # The system's trajectories.
 simulation:
-  # N.
+  # N, along each axis.
   sites: auto  # 40 for Lorenz-96
   # Of the integrator.
   time_step: auto  # 0.01 for Lorenz-96
@@ -52,7 +52,7 @@ simulation:
   # Steps discarded at the start of each member.
   burn_in: auto  # 2000 for Lorenz-96
   # Independent runs, integrated side by side.
-  members: 128
+  members: auto  # 128 for Lorenz-96
   # Over all members.
   snapshots: auto  # 1024000 for Lorenz-96
   # `random` draws N(0, 1) values. `paper` is Eq. 13, for one member of Lorenz-96.
@@ -60,7 +60,7 @@ simulation:
 
 # Let a simulation's blocks, estimators and network sizes follow how much it holds, as in `recov map`. Those
 # of files always do.
-size_to_data: false
+size_to_data: auto  # false for Lorenz-96
 
 # The three blocks, which never share a stretch of trajectory.
 blocks:

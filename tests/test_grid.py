@@ -24,7 +24,7 @@ def test_columns_are_orthogonal_coordinates_in_numpy_and_in_jax(shape):
     grid, x = Grid(shape), np.random.default_rng(0).normal(size=(2, 3, *shape))
     columns = grid.columns(x)
     np.testing.assert_allclose(grid.field(columns), x, atol=1e-13)
-    np.testing.assert_allclose(grid.basis().T @ grid.basis(), np.eye(grid.points), atol=1e-13)
+    np.testing.assert_allclose(grid.basis().T @ grid.basis(), np.eye(grid.size), atol=1e-13)
     np.testing.assert_allclose(jax.jit(grid.columns)(x), columns, atol=1e-5)
     np.testing.assert_allclose(jax.jit(grid.field)(columns), x, atol=1e-5)
 

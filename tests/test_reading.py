@@ -158,7 +158,7 @@ def test_several_files_with_a_slice_and_a_burn_in(tmp_path):
 
 def test_ends_that_agree_only_roughly_are_both_kept():
     near = np.c_[FIELD, FIELD[:, 0] + 1e-4 * np.sin(TIMES)]
-    assert read_snapshots(near).grid.points == read_snapshots(near.astype(np.float32)).grid.points == 10
+    assert read_snapshots(near).grid.size == read_snapshots(near.astype(np.float32)).grid.size == 10
 
 
 def test_several_fields_need_a_choice(tmp_path):

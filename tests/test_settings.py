@@ -5,10 +5,10 @@ import yaml
 from studies import ROOT
 
 from recov.errors import InputError
+from recov.options import READING_KEYS
 from recov.settings.data import Data
 from recov.settings.reference import default_config
 from recov.settings.study import Settings, resolve
-from recov.study.job import READING_KEYS
 
 
 def test_the_default_config_is_the_models():

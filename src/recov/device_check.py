@@ -27,7 +27,7 @@ from recov.systems import Ensemble, SystemSpec
 from recov.tasks import Question
 
 SITES = 40
-TOLERANCES = {"linear": 1e-9, "triad": 1e-6, "mlp": 0.01, "equivariant": 0.01, "rff": 1e-3}
+TOLERANCES = {"linear": 1e-9, "triad": 1e-6, "mlp": 0.01, "equivariant": 0.01, "on a plane": 0.05, "rff": 1e-3}
 """Training amplifies round-off, so networks agree only about as well as two seeds do."""
 
 
@@ -36,7 +36,7 @@ class Measured(NamedTuple):
     seconds: float
 
 
-def measure(device: str, prepared: tuple[DataSummary, Blocks], size: float) -> tuple[str, dict[str, Measured]]:
+def measure(device: str, prepared: list[tuple[DataSummary, Blocks]], size: float) -> tuple[str, dict[str, Measured]]:
     """Runs in a process of its own, since JAX chooses its platform once."""
     with devices.claimed(device) as name:
         found = {}
@@ -46,19 +46,21 @@ def measure(device: str, prepared: tuple[DataSummary, Blocks], size: float) -> t
     return name, found
 
 
-def _workloads(summary: DataSummary, blocks: Blocks, size: float) -> dict[str, Callable[[], np.ndarray]]:
+def _workloads(
+    ring: tuple[DataSummary, Blocks], plane: tuple[DataSummary, Blocks], size: float
+) -> dict[str, Callable[[], np.ndarray]]:
     from recov.diagnostics.rff.check import residual_check
     from recov.pipeline.fitting import FitRequest, fit_and_score
 
-    def scores(name: str, **options: object) -> np.ndarray:
+    def scores(name: str, data: tuple[DataSummary, Blocks] = ring, **options: object) -> np.ndarray:
         request = FitRequest(name, options, cells=[(20, 19)] if name == "mlp" else "all")
-        outcome = fit_and_score(request, summary, blocks)[0].outcome
+        outcome = fit_and_score(request, *data)[0].outcome
         if not isinstance(outcome, Scores):
             raise RecovError(f"{name} {outcome.reason}")
         return outcome.test
 
     def rff() -> np.ndarray:
-        columns = blocks.test.columns
+        columns = ring[1].test.columns
         check = residual_check(columns[:, :-1], columns[:, -1], probes=max(30, round(2000 * size)))
         return np.r_[check.details["e_joint"], check.details["max_t"], check.details["threshold"]]
 
@@ -68,6 +70,7 @@ def _workloads(summary: DataSummary, blocks: Blocks, size: float) -> dict[str, C
         "triad": partial(scores, "triad"),
         "mlp": partial(scores, "mlp", steps=steps, width=1000, batch_size=4096, lbfgs_iterations=3, exact_gelu=True),
         "equivariant": partial(scores, "equivariant", steps=steps, layers=max(1, round(9 * size))),
+        "on a plane": partial(scores, "equivariant", plane, steps=steps // 4, layers=max(1, round(9 * size))),
         "rff": rff,
     }
 
@@ -79,7 +82,10 @@ def _simulated(size: float) -> Any:
         length, system = max(100, round(4000 * size)), SystemSpec("lorenz96", {"sites": SITES, "time_step": 0.01})
         ensemble = Ensemble(system, "random", members=64, length=length, stride=100, burn_in=2000, seed=0)
         snapshots = simulated_snapshots("lorenz96", ensemble, into_memory(ensemble, UNWATCHED))
-    return prepare(snapshots, Question(), Sizes(58 * length, length, 5 * length))
+        system = SystemSpec("kolmogorov", {"sites": 16, "time_step": 0.04, "wavenumber": 2})
+        ensemble = Ensemble(system, "random", members=4, length=length, stride=50, burn_in=1000, seed=0)
+        flow = simulated_snapshots("kolmogorov", ensemble, into_memory(ensemble, UNWATCHED))
+    return [prepare(snapshots, Question(), Sizes(58 * length, length, 5 * length)), prepare(flow, Question())]
 
 
 def main() -> None:

@@ -115,12 +115,11 @@ class Predictor(eqx.Module):
     @property
     def _units(self) -> Array:
         """Of each column."""
-        return _by_value(self.scaling.measures.units, self.task.grid.size)
+        return _by_value(self.scaling.units, self.task.grid.size)
 
     def _on_grid(self, values: Array, k_cut: int) -> Array:
-        task, measures, grid = self.task, self.scaling.measures, self.task.target.own_grid
-        units = task.target.units(*(_by_value(own, len(own)) for own in (measures.units, measures.given_units)))
-        values = values * _by_value(units, values.shape[1])
+        task, grid = self.task, self.task.target.own_grid
+        values = values * _by_value(task.target.units(self.scaling.units, self.scaling.given_units), values.shape[1])
         if task.target.ON_GRID:
             return grid.field(values / grid.norms if task.target.WHOLE else values)
         energies = values[:, task.target_columns(k_cut)]
@@ -163,14 +162,14 @@ class Predictor(eqx.Module):
         sizes = dict.fromkeys(" × ".join(map(str, shape)) for shape in (fewest, grid.shape))
         sites = (" to " if self.task.observation.NESTED else " or ").join(sizes)
         variables = f"{grid.variables} variables and then " if grid.variables > 1 else ""
-        return f"The last {'axis' if len(grid.field_shape) == 1 else 'axes'} of the states must have {variables}{sites} sites"
+        axes = "axis" if len(grid.field_shape) == 1 else "axes"
+        return f"The last {axes} of the states must have {variables}{sites} sites"
 
     def __repr__(self) -> str:
         names = sorted({model.ESTIMATOR for model in self.models})
         return f"Predictor({len(self.choice)} cells on {self.sites} sites, by {names})"
 
 
-def _by_value(by_variable: Any, count: int) -> Array:
+def _by_value(by_variable: Array, count: int) -> Array:
     """For values whose variables lie side by side."""
-    xp = by_variable[0].__array_namespace__() if hasattr(by_variable[0], "__array_namespace__") else np
-    return xp.tile(xp.asarray(by_variable), count // len(by_variable))
+    return by_variable.__array_namespace__().tile(by_variable, count // len(by_variable))

@@ -11,8 +11,9 @@ import numpy as np
 import optax
 
 from recov.estimators import training
+from recov.estimators.bands import Band
 from recov.estimators.base import Model
-from recov.estimators.refinement import Band, Inputs, RefiningNetwork, initial_network
+from recov.estimators.refinement import Inputs, RefiningNetwork, initial_network, tier_sizes
 from recov.estimators.soap import scale_by_soap
 from recov.estimators.training import Batches, spread_levels, train
 from recov.grid import Array
@@ -29,9 +30,11 @@ SAMPLED_VALUES, FEWEST_SAMPLED = 2**17, 4
 """How much of a block sets the spectra, or picks the checkpoint."""
 EDGE_WIDTHS = (1, 4)
 """In sites: how far the marks of a bounded axis's ends reach."""
-OTHER_RATE = 2
-"""Times the learning rate, for all but the layers' `mix` matrices."""
 MOST_GAIN = 3
+FOCUS = 4
+"""A shell's weight falls as this power of its wavenumber. Far shells hold mostly noise, which slows all learning."""
+TEMPERED_FROM = 1024
+"""On this many points, a snapshot's loss is the root of its errors, so that wild ones do not drown the rest."""
 COMPLETING = 0.2
 """The weight of the completed field beside a head's target, which it helps to learn."""
 SHARE_OF_WHOLE = 0.5
@@ -82,7 +85,7 @@ class ConvolutionalModel(Model):
 
     def answers(self, rows: Array) -> Array:
         """A row has the observed columns and then its level. It gets the columns of the field or of the head."""
-        size = (POINTS_IN_PART if on_cpu() else GPU_POINTS_IN_CALL) // math.prod(self.view.band.shape)
+        size = (POINTS_IN_PART if on_cpu() else GPU_POINTS_IN_CALL) // self.view.band.points
         return map_rows(_answers, self, rows, max(1, size), slices=1)
 
     def outputs(self, seen: jax.Array, level: jax.Array) -> list[jax.Array]:
@@ -94,7 +97,10 @@ class ConvolutionalModel(Model):
         if isinstance(task.observation, Filter):
             places = jnp.concatenate([places, _lattice(band.shape, max(task.grid.shape) // k_cut)])
         position = level / max(1, len(task.cutoffs) - 1)
-        field, *head = self.network(band, Inputs(seen, hidden, jnp.asarray(view.spectra)[level], places, position))
+        edge = _edge(task, k_cut)
+        field, *head = self.network(
+            band, Inputs(seen, hidden, jnp.asarray(view.spectra)[level], places, position, edge)
+        )
         return [field, *(own * jnp.asarray(view.sizes)[level][:, band.shells] for own in head)]
 
 
@@ -106,11 +112,11 @@ def _answers(model: ConvolutionalModel, rows: jax.Array) -> jax.Array:
 
 def fit_convolutional(data: TrainingData, sizes: Training, *, seed: int, monitor: Monitor) -> ConvolutionalModel:
     task, fitting = data.task, data.fitting
-    view, cutoffs, effort = _view(fitting), np.array(task.cutoffs), _effort(task)
+    view, cutoffs, effort = _view(fitting), np.array(task.cutoffs), _effort(fitting)
     band, weights = view.band, _error_weights(fitting)
-    points = math.prod(band.shape)
+    points = band.points
     in_part = max(1, round(POINTS_IN_PART / points))
-    parts = max(2, round(sizes.points / points / in_part))
+    parts = 2 * max(1, round(sizes.points / points / in_part / 2))
 
     def examples(block: Block, levels: np.ndarray) -> tuple[np.ndarray, ...]:
         """The observed columns, the levels, and what each of the network's outputs should be."""
@@ -125,7 +131,8 @@ def fit_convolutional(data: TrainingData, sizes: Training, *, seed: int, monitor
             jnp.asarray(weight)[levels][..., band.shells] * (output - own) ** 2
             for weight, output, own in zip(weights, outputs, wanted, strict=True)
         )
-        return sum(map(jnp.sum, squares)) / len(seen)  # type: ignore[return-value]
+        errors = sum(own.reshape(len(own), -1).sum(axis=1) for own in squares)
+        return jnp.mean(jnp.sqrt(errors + 0.01) if task.target.IS_FIELD and points >= TEMPERED_FROM else errors)
 
     def batches(rows: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, ...]:
         seen, levels, *wanted = examples(fitting[rows], spread_levels(effort, parts * in_part, offsets))
@@ -143,11 +150,10 @@ def fit_convolutional(data: TrainingData, sizes: Training, *, seed: int, monitor
 
     first = initial_network(
         task.grid,
+        tier_sizes(band, width=sizes.width, layers=sizes.layers, has_head=not task.target.LINEAR),
         levels=len(cutoffs),
         targets=0 if task.target.LINEAR else task.target.own_grid.variables,
         places=len(view.places) + (2 * len(band.shape) if isinstance(task.observation, Filter) else 0),
-        width=sizes.width,
-        layers=sizes.layers,
         seed=seed,
     )
     network = train(
@@ -178,23 +184,32 @@ def _optimizer(sizes: Training) -> optax.GradientTransformation:
     of_mix = optax.chain(
         scale_by_soap(0.9, 0.99), optax.add_decayed_weights(sizes.decay), optax.scale_by_learning_rate(schedule)
     )
-    by_kind = {True: of_mix, False: optax.adam(lambda step: OTHER_RATE * schedule(step), b2=0.99)}
+    by_kind = {True: of_mix, False: optax.adam(schedule, b2=0.99)}
     return optax.chain(optax.clip_by_global_norm(1.0), optax.partition(by_kind, training.is_mix))
 
 
-def _effort(task: Task) -> np.ndarray:
-    """For each level. The lowest cutoffs determine little, and the highest have few cells."""
-    counts = np.array([len(task.modes(k_cut)) for k_cut in task.cutoffs])
-    effort = (counts / counts.max()) ** 0.5 * np.minimum(1, (np.arange(len(counts)) + 0.3) / (0.1 * len(counts)))
+def _effort(fitting: Block) -> np.ndarray:
+    """For each level. The lowest cutoffs determine little."""
+    task = fitting.task
+    count = len(task.cutoffs)
+    effort = _importance(fitting) * np.minimum(1, (np.arange(count) + 0.3) / (0.1 * count))
     if task.target.NEEDS == "given":
         effort[-1] += effort.sum() * SHARE_OF_WHOLE / (1 - SHARE_OF_WHOLE)
     return effort
 
 
+def _importance(fitting: Block) -> np.ndarray:
+    """For each level, the root of its share of the cells. It counts once in the effort, and once in the weights."""
+    task = fitting.task
+    live = task.grid.sum_by_shell(fitting.scaling.field.scale) > 0
+    counts = np.array([np.sum(live[task.modes(k_cut)] | (not task.target.IS_FIELD)) for k_cut in task.cutoffs])
+    return np.sqrt(counts.clip(1) / counts.max(initial=1))
+
+
 def _error_weights(fitting: Block) -> list[np.ndarray]:
     """For each of the network's outputs, (levels, variables, shells) weights of its squared errors.
 
-    A level's errors then add up to about the mean of its 1 − R.
+    A level's errors then add up to a weighted mean of its 1 − R, times its importance.
     """
     task, grid, own = fitting.task, fitting.task.grid, fitting.task.target.own_grid
     counts = grid.sum_by_variable(fitting.scaling.field.scale > 0)
@@ -202,14 +217,14 @@ def _error_weights(fitting: Block) -> list[np.ndarray]:
     of_field, of_head = [], []
     for k_cut in task.cutoffs:
         hidden = (np.arange(grid.top + 1) > task.observation.resolved(k_cut))[:, None] & (counts > 0)
-        weight = hidden * variance if task.target.WHOLE else hidden / counts.clip(1)
+        nearness = np.minimum(1, (_edge(task, k_cut) + 3) / (np.arange(grid.top + 1)[:, None] + 2)) ** FOCUS
+        weight = hidden * variance if task.target.WHOLE else hidden * nearness / counts.clip(1)
         of_field.append(_normalised(weight, counts))
 
         wanted = own.sum_by_variable(task.target.cells(k_cut) >= 0) if not task.target.LINEAR else counts
         of_head.append(_normalised((wanted > 0) / (1 if task.target.WHOLE else wanted.clip(1)), wanted))
-    if task.target.LINEAR:
-        return [np.float32(of_field)]
-    return [np.float32(of_field) * COMPLETING, np.float32(of_head)]
+    weights = [of_field] if task.target.LINEAR else [np.multiply(of_field, COMPLETING), of_head]
+    return [(_importance(fitting)[:, None, None] * own).astype(np.float32) for own in weights]
 
 
 def _normalised(weight: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -226,7 +241,7 @@ def _view(fitting: Block) -> View:
         observed = scaling.observed.at(np.int64(level)).scale[: task.observation.width]
         observed = _by_shell(task, task.observation.as_columns(observed[None], k_cut)[0])
         to_field.append(np.where(scale > 0, observed / np.where(scale > 0, scale, 1), 1).clip(max=MOST_GAIN))
-        spectra.append(_spectra(task, scale, k_cut, math.prod(band.shape)))
+        spectra.append(_spectra(task, scale, k_cut))
         if not task.target.LINEAR:
             sizes.append(np.sqrt(own.mean_by_variable(np.mean(sample.target(k_cut) ** 2, axis=0))).T)
     field = target = np.zeros(0)
@@ -237,18 +252,23 @@ def _view(fitting: Block) -> View:
     return View(band, *map(np.float32, (to_field, spectra, _places(fitting, band), sizes, field, target)))
 
 
+def _edge(task: Task, k_cut: Array) -> Array:
+    """About the highest shell that is observed whole."""
+    return k_cut if task.observation.NESTED or task.grid.bounded else k_cut // 2
+
+
 def _by_shell(task: Task, scale: np.ndarray) -> np.ndarray:
     """The (shells, variables) scale that their columns share, of those that have one."""
     return task.grid.sum_by_variable(scale) / task.grid.sum_by_variable(scale > 0).clip(1)
 
 
-def _spectra(task: Task, scale: np.ndarray, k_cut: int, points: int) -> np.ndarray:
+def _spectra(task: Task, scale: np.ndarray, k_cut: int) -> np.ndarray:
     """White, as it is, and as its inverse Laplacian. Each has about unit variance at a site."""
     shells, counts = np.arange(len(scale)), task.grid.sum_by_variable(np.ones(task.grid.size)).T
     top = k_cut if task.observation.NESTED else task.grid.shells[task.observation.places(k_cut)].mean()
     own = scale.T / scale.max(axis=0, initial=1e-300)[:, None]
     spectra = np.stack([own > 0, own, own / shells.clip(1) ** 2])
-    power = np.sum(spectra**2 * counts * np.where(shells <= top, 1, 0.2), axis=2, keepdims=True) / points
+    power = np.sum(spectra**2 * counts * np.where(shells <= top, 1, 0.2), axis=2, keepdims=True) / task.grid.points
     return spectra / np.sqrt(np.where(power > 0, power, 1))
 
 

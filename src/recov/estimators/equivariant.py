@@ -36,8 +36,8 @@ SMALLEST_SINGULAR_VALUE = 1e-5
 CHECKED_VALUES = 2**18
 """How much of the validation block picks the checkpoint."""
 TUNED_SITES = 40
-POINTS_FOR_SNAPSHOT, RATE_ON_ANY_GRID = 200, 0.6
-"""Beyond a ring: a batch has this many points for each of `batch_size`, and this share of `learning_rate`."""
+POINTS_FOR_SNAPSHOT, RATE_ON_ANY_GRID = 200, 1.25
+"""Beyond a ring: a batch has this many points for each of `batch_size`, and `learning_rate` is multiplied by this."""
 AMPLE_POINTS, FEWEST_STEPS = 4_000_000, 0.03
 QUICK_STEPS, QUICK_BATCH, QUICK_WIDTH = 0.55, 1.6, 0.75
 """Factors for long data: nearly the configured size's score, in half the time."""

@@ -1,13 +1,13 @@
 """The network of `equivariant` on any grid. Each layer sees the field so far, and refines its guess at the rest.
 
 A layer works on values at the sites, where products and stencils are local. Between layers, a few fields pass through
-their modes, where a gain for each shell reaches across the whole box. Arrays are for one snapshot, with channels first.
-Weights that depend on the cutoff have an axis of *knots*, and `blend` interpolates between them.
+their modes, where a gain for each shell reaches across the whole box. The first layers work on coarse grids.
+
+Arrays are for one snapshot, with channels first. Weights that depend on the cutoff have an axis of *knots*, and
+`blend` interpolates between them.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import product
+from itertools import cycle, product
 from typing import NamedTuple
 
 import equinox as eqx
@@ -16,70 +16,17 @@ import jax.numpy as jnp
 import numpy as np
 
 from recov.estimators import training
-from recov.grid import Array, Grid, along_axes
+from recov.estimators.bands import Band
+from recov.grid import Array, Grid
 
 VIEWS, ECHOES = 3, 2
 """Each variable is shown with this many spectra, and this many hidden fields pass through their modes."""
 HEAD_PARTS = 2
-DILATIONS = (1, 2, 4)
+DILATIONS = (4, 1, 2)
+NEAR_BELOW, NEAR_ABOVE = 4, 7
 MOST_KNOTS = 10
 RECOMPUTED_ABOVE = 2**15
 """With more points than this, a layer is computed again for its gradient, in place of being kept."""
-
-
-@dataclass(frozen=True)
-class Band:
-    """The lowest waves along each axis of a grid, and a coarser grid that holds them."""
-
-    grid: Grid
-    waves: tuple[int, ...]
-    shape: tuple[int, ...]
-
-    def coefficients(self, columns: Array) -> Array:
-        """(..., size) columns of any number of variables -> (..., variables, *waves)."""
-        xp, places = columns.__array_namespace__(), self._places
-        return xp.moveaxis(
-            columns.reshape(*columns.shape[:-1], self.grid.points, -1)[..., places, :], -1, -1 - places.ndim
-        )
-
-    def columns(self, coefficients: Array) -> Array:
-        """The inverse, for (variables, *waves) coefficients. Columns outside the band are 0."""
-        xp, sources = coefficients.__array_namespace__(), np.full(self.grid.points, self._places.size)
-        sources[self._places.ravel()] = np.arange(self._places.size)
-        return xp.pad(coefficients.reshape(len(coefficients), -1), ((0, 0), (0, 1)))[:, sources].T.ravel()
-
-    def on_sites(self, coefficients: Array) -> Array:
-        return along_axes(self._bases, coefficients)
-
-    def in_modes(self, values: Array) -> Array:
-        return along_axes([basis.T for basis in self._bases], values)
-
-    def shifted(self, values: jax.Array, axis: int, by: int) -> jax.Array:
-        """Past a bounded axis's end lies its mirror image."""
-        if not by:
-            return values
-        if axis not in self.grid.bounded:
-            return jnp.roll(values, by, axis + 1)
-        size, widths = self.shape[axis], [(0, 0)] * values.ndim
-        widths[axis + 1] = max(by, 0), max(-by, 0)
-        return jax.lax.slice_in_dim(
-            jnp.pad(values, widths, "symmetric"), max(-by, 0), max(-by, 0) + size, axis=axis + 1
-        )
-
-    @cached_property
-    def shells(self) -> np.ndarray:
-        return self.grid.with_variables(1).shells[self._places]
-
-    @cached_property
-    def _places(self) -> np.ndarray:
-        places = np.zeros(self.grid.shape, int)
-        places[*self.grid.with_variables(1).waves] = np.arange(self.grid.points)
-        return places[tuple(map(slice, self.waves))]
-
-    @cached_property
-    def _bases(self) -> list[np.ndarray]:
-        coarser = Grid(self.shape, bounded=self.grid.bounded)
-        return [coarser.line(axis).basis()[:, :count].astype(np.float32) for axis, count in enumerate(self.waves)]
 
 
 class Inputs(NamedTuple):
@@ -93,15 +40,28 @@ class Inputs(NamedTuple):
     """(channels, *shape): marks of position, along any axis where that matters."""
     position: Array
     """Of the cutoff, from 0 for the lowest to 1 for the highest."""
+    edge: Array
+    """The highest shell that is observed whole."""
 
 
 class Layer(eqx.Module):
     mix: Array
     bias: Array
+    scale: Array
     read: Array
     """From the channels to an update of each variable, and to the echoes."""
     gain: Array
-    """(knots, fields, shells), for the views and the echoes that it is shown, and for its updates."""
+    """(knots, fields, shells), for its views, its updates and the echoes that it is shown."""
+    near_gain: Array
+    """(fields, shells around the cutoff): a further factor, which can follow the cutoff sharply."""
+
+
+class Tier(eqx.Module):
+    """The layers on one band."""
+
+    lift: Array
+    """From the channels of the tier before."""
+    layers: list[Layer]
 
 
 class Head(eqx.Module):
@@ -110,63 +70,99 @@ class Head(eqx.Module):
 
 
 class RefiningNetwork(eqx.Module):
-    layers: list[Layer]
+    tiers: list[Tier]
     head: Head | None
     """Gives a target that is not linear in the field."""
 
-    def __call__(self, band: Band, inputs: Inputs) -> list[jax.Array]:
+    def __call__(self, finest: Band, inputs: Inputs) -> list[jax.Array]:
         """The (variables, *waves) coefficients of the completed field, and of any head's target."""
-        knots, variables = len(self.layers[0].bias), len(inputs.seen)
+        knots, variables = len(self.tiers[0].layers[0].bias), len(inputs.seen)
         blend = jnp.maximum(0, 1 - jnp.abs(inputs.position * (knots - 1) - np.arange(knots)))
+        near = jnp.clip(np.arange(finest.grid.top + 1) - inputs.edge + NEAR_BELOW, 0, NEAR_BELOW + NEAR_ABOVE)
 
-        def refine(layer: Layer, field: jax.Array, h: jax.Array, echoes: jax.Array, dilation: int) -> tuple:
-            of_views, of_updates, of_echoes = jnp.split(
-                jnp.tensordot(blend, layer.gain, 1), [VIEWS * variables, -ECHOES]
-            )
-            views = (of_views * inputs.spectra.reshape(len(of_views), -1))[:, band.shells] * jnp.concatenate(
-                [field] * VIEWS
-            )
+        def refine(band: Band, dilation: int, layer: Layer, places: jax.Array, state: _State) -> _State:
+            field, h, echoes = state
+            gain = jnp.tensordot(blend, layer.gain, 1) * layer.near_gain[:, near]
+            of_views, of_updates, of_echoes = jnp.split(gain, [VIEWS * variables, -ECHOES])
+            of_views *= inputs.spectra.reshape(len(of_views), -1)
+            views = of_views[:, band.shells] * jnp.concatenate([band.fitted(field)] * VIEWS)
             shown = band.on_sites(jnp.concatenate([views, of_echoes[: len(echoes), band.shells] * echoes]))
-            parts = [*_around(band, shown[: len(views)], 1, diagonals=True), shown[len(views) :], inputs.places]
-            parts += _around(band, h, dilation, diagonals=False) if len(h) else []
-            mixed = jnp.tensordot(layer.mix.T, jnp.concatenate(parts), 1)
-            change = training.gate(mixed + jnp.expand_dims(blend @ layer.bias, range(1, mixed.ndim)), axis=0) / 2
-            h = h + change if len(h) else change
-            update, echoes = jnp.split(band.in_modes(jnp.tensordot(layer.read, h, 1)), [variables])
-            return field + inputs.hidden * of_updates[:, band.shells] * update, h, echoes
 
-        step = jax.checkpoint(refine, static_argnums=4) if np.prod(band.shape) > RECOMPUTED_ABOVE else refine
-        field, h, echoes = inputs.seen, jnp.zeros((0, *band.shape)), jnp.zeros((0, *band.waves))
-        for number, layer in enumerate(self.layers):
-            field, h, echoes = step(layer, field, h, echoes, DILATIONS[(number - 1) % len(DILATIONS)])
+            parts = [*_around(band, shown[: len(views)], 1, diagonals=True), shown[len(views) :], places]
+            parts += _around(band, h, dilation, diagonals=False) if len(h) else []
+            bias, scale = (jnp.expand_dims(blend @ own, range(1, h.ndim)) for own in (layer.bias, layer.scale))
+            change = scale / 2 * training.gate(jnp.tensordot(layer.mix.T, jnp.concatenate(parts), 1) + bias, axis=0)
+            h = h + change if len(h) else change
+
+            update, echoes = jnp.split(band.in_modes(jnp.tensordot(layer.read, h, 1)), [variables])
+            return _State(field + inputs.hidden * finest.fitted(of_updates[:, band.shells] * update), h, echoes)
+
+        bands, dilations = finest.pyramid(), cycle(DILATIONS)
+        state = _State(inputs.seen, jnp.zeros((0, *bands[0].shape)), jnp.zeros((0, *bands[0].waves)))
+        for tier, band, before in zip(self.tiers, bands, [None, *bands], strict=False):
+            if before:
+                h = band.resampled(jnp.tensordot(tier.lift, state.h, 1), before)
+                state = _State(state.field, h, band.fitted(state.echoes))
+            places = band.resampled(inputs.places, finest)
+            step = jax.checkpoint(refine, static_argnums=(0, 1)) if band.points > RECOMPUTED_ABOVE else refine
+            for layer in tier.layers:
+                state = step(band, next(dilations), layer, places, state)
         if self.head is None:
-            return [field]
-        gain = jnp.tensordot(blend, self.head.gain, 1)[..., band.shells]
-        parts = band.in_modes(jnp.tensordot(self.head.read, h, 1)).reshape(-1, *gain.shape[1:])
-        return [field, jnp.sum(gain * parts, axis=0)]
+            return [state.field]
+        gain = jnp.tensordot(blend, self.head.gain, 1)[..., finest.shells]
+        parts = finest.in_modes(jnp.tensordot(self.head.read, state.h, 1)).reshape(gain.shape)
+        return [state.field, jnp.sum(gain * parts, axis=0)]
+
+
+class _State(NamedTuple):
+    field: jax.Array
+    """Coefficients in the finest band."""
+    h: jax.Array
+    """Channels at the sites of the present band."""
+    echoes: jax.Array
+    """Coefficients there."""
+
+
+def tier_sizes(finest: Band, *, width: int, layers: int, has_head: bool) -> list[tuple[int, int]]:
+    """The width and the layers of each. Coarse tiers cost little, so they get more, unless the target is local."""
+    count = len(finest.pyramid())
+    if count == 1:
+        shares = [(1.5, 0.9)]
+    else:
+        last = (0.75, 0.25) if finest.points > RECOMPUTED_ABOVE else (1, 0.7 if has_head else 0.45)
+        shares = [(2, 0.35 if has_head or count > 2 else 0.8), *[(1.5, 0.25)] * (count - 2), last]
+    return [(round(wider * width), max(1, round(deeper * layers))) for wider, deeper in shares]
 
 
 def initial_network(
-    grid: Grid, *, levels: int, targets: int, places: int, width: int, layers: int, seed: int
+    grid: Grid, sizes: list[tuple[int, int]], *, levels: int, targets: int, places: int, seed: int
 ) -> RefiningNetwork:
     """`targets` is the number of the head's variables, or 0 for no head."""
     rng, knots, shells = np.random.default_rng(seed), min(levels, MOST_KNOTS), grid.top + 1
-    variables, dimensions = grid.variables, len(grid.shape)
+    variables, dimensions, fields = grid.variables, len(grid.shape), (VIEWS + 1) * grid.variables + ECHOES
 
-    def layer(number: int) -> Layer:
+    def layer(width: int, *, is_first: bool) -> Layer:
         inputs = len(_offsets(dimensions, diagonals=True)) * VIEWS * variables + places
-        if number:
+        if not is_first:
             inputs += ECHOES + len(_offsets(dimensions, diagonals=False)) * width
-        read = rng.normal(size=(variables + ECHOES, width)) * np.repeat([0.02, 0.2], [variables, ECHOES])[:, None]
-        gain = np.ones((knots, (VIEWS + 1) * variables + ECHOES, shells))
-        return Layer(rng.normal(size=(inputs, 2 * width)) / np.sqrt(inputs), np.zeros((knots, 2 * width)), read, gain)
-
-    head = None
-    if targets:
-        head = Head(
-            0.02 * rng.normal(size=(HEAD_PARTS * targets, width)), np.ones((knots, HEAD_PARTS, targets, shells))
+        return Layer(
+            mix=rng.normal(size=(inputs, 2 * width)) / np.sqrt(inputs),
+            bias=np.zeros((knots, 2 * width)),
+            scale=np.ones((knots, width)),
+            read=rng.normal(size=(variables + ECHOES, width)) * np.repeat([0.02, 0.2], [variables, ECHOES])[:, None],
+            gain=np.ones((knots, fields, shells)),
+            near_gain=np.ones((fields, NEAR_BELOW + 1 + NEAR_ABOVE)),
         )
-    return jax.tree.map(np.float32, RefiningNetwork(list(map(layer, range(layers))), head))
+
+    tiers, before, head = [], 0, None
+    for width, count in sizes:
+        layers = [layer(width, is_first=not before and not number) for number in range(count)]
+        tiers.append(Tier(rng.normal(size=(width, before)) / np.sqrt(before or 1), layers))
+        before = width
+    if targets:
+        gain = np.ones((knots, HEAD_PARTS, targets, shells))
+        head = Head(0.02 * rng.normal(size=(HEAD_PARTS * targets, before)), gain)
+    return jax.tree.map(lambda own: own.astype(np.float32), RefiningNetwork(tiers, head))
 
 
 def _offsets(dimensions: int, *, diagonals: bool) -> list[tuple[int, ...]]:

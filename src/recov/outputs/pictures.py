@@ -42,7 +42,7 @@ def pictures(
 
 def _completed(best: pd.DataFrame, predictor: Predictor, blocks: Blocks) -> Iterator[Row]:
     """The first test snapshot. Of a volume, it is the middle plane."""
-    task, block, measures = blocks.task, blocks.test[:1], blocks.test.scaling.measures
+    task, block = blocks.task, blocks.test[:1]
     means = best.groupby("k_cut")["R_validation"].mean().dropna()
     k_cut = int(means.index[-1] if task.target.NEEDS == "given" else (means - SHOWN_SCORE).abs().idxmin())
     scaling, wanted = block.scaling.target.at(task.level(k_cut)), task.target_columns(k_cut)
@@ -58,7 +58,7 @@ def _completed(best: pd.DataFrame, predictor: Predictor, blocks: Blocks) -> Iter
     else:
         fields = {"True target": true, "Predicted": true - residual, "Residual": residual}
 
-    units = task.target.units(np.array(measures.units), np.array(measures.given_units))
+    units = task.target.units(block.scaling.units, block.scaling.given_units)
     for number, title in enumerate(best["title"].unique()):
         shown = {name: units[number] * values.reshape(-1, *own.shape)[number] for name, values in fields.items()}
         shown = {name: values[len(values) // 2] if values.ndim == 3 else values for name, values in shown.items()}

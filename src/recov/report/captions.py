@@ -22,7 +22,7 @@ FIGURES = {
     ),
     "spectrum": (
         "The spectrum, split",
-        "The variance of what is not observed, as the part that the best predictor recovers and the part that it misses.",
+        "The variance of what is not observed, as the part that is recovered and the part that is missed.",
     ),
     "figure3_maps": (
         "Recoverability maps (Figure 3)",

@@ -10,11 +10,11 @@ from recov.grid import ROUND_OFF, Array
 from recov.sampling.baseline import Baseline
 from recov.sampling.split import Split
 from recov.sampling.structure import Structure
-from recov.snapshots import Measures
 from recov.systems import SystemSpec
 from recov.tasks import Task
 
 VALUES_AT_ONCE = 2**17
+ONE = np.ones(1)
 
 
 class Affine(NamedTuple):
@@ -49,8 +49,9 @@ class Scaling(NamedTuple):
     target: Affine
     baseline: Baseline | None = None
     """What was taken away before all of these."""
-    measures: Measures = Measures()
-    """The units of all of these."""
+    units: Array = ONE
+    given_units: Array = ONE
+    """In which each variable was held."""
 
     @classmethod
     def of_field(cls, field: Affine) -> Self:

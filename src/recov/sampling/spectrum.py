@@ -10,6 +10,9 @@ from recov.sampling.ordering import Order
 from recov.sampling.structure import Structure, structure_of
 from recov.snapshots import FIELD, Rows, Snapshots
 
+EMPTY_WITHIN = 100
+"""A column is empty if it lies within this factor of round-off, and this far below the rest of its shell."""
+
 
 class Spectrum(NamedTuple):
     """By shell."""
@@ -35,7 +38,12 @@ def spectrum_of(order: Order, fitting: int, late: Rows) -> Spectrum:
     by_shell, stored = grid.mean_by_variable(variance), snapshots.measures.round_offs or [snapshots.round_off]
     round_off = np.array([_round_off_level(*own) for own in zip(stored, by_shell.T, strict=True)])
     alive = np.minimum(by_shell, grid.mean_by_variable(moments(snapshots, late)[1])) > round_off
-    live, scale, structure = alive.any(axis=1), grid.by_column(np.sqrt(by_shell * alive)), None
+    live, structure = alive.any(axis=1), None
+    # A solver may leave part of a shell empty. The rest of it shares one scale.
+    least = np.minimum(EMPTY_WITHIN * round_off[grid.variable_of], grid.by_column(by_shell) / EMPTY_WITHIN)
+    resolved = grid.by_column(alive) & (grid.is_ring | (variance > least))
+    shared = grid.sum_by_variable(variance * resolved) / grid.sum_by_variable(resolved).clip(1)
+    scale = grid.by_column(np.sqrt(shared)) * resolved
     times = order.autocorrelation_times(fitting, live) if live.any() else np.ones(len(live))
 
     # Where the law is the same from place to place, sample means are noise, and taking them away would break that.
@@ -45,8 +53,7 @@ def spectrum_of(order: Order, fitting: int, late: Rows) -> Spectrum:
         if not (varying.any() and symmetry.has_profile(mean[varying], scale[varying] ** 2, independent)):
             mean[varying] = 0
     else:
-        resolved = (scale > 0) & (variance > round_off[grid.variable_of])
-        structure = structure_of(snapshots, order.rows[:fitting], mean, scale, resolved)
+        structure = structure_of(snapshots, order.rows[:fitting], mean, scale)
         mean[varying & grid.wavenumbers[structure.homogeneous].any(axis=0)] = 0
     energy, has_profile = grid.sum_by_variable(variance), bool(mean[varying].any())
     return Spectrum(energy, live, times, float(round_off[0]), Affine(mean, scale), has_profile, structure)

@@ -29,10 +29,8 @@ class Structure(NamedTuple):
     """How many of the waves along it hold more than round-off."""
 
 
-def structure_of(
-    snapshots: Snapshots, fitting: Rows, mean: np.ndarray, scale: np.ndarray, resolved: np.ndarray
-) -> Structure:
-    """From the `mean` and the `scale` of each column, and whether it is `resolved` above round-off."""
+def structure_of(snapshots: Snapshots, fitting: Rows, mean: np.ndarray, scale: np.ndarray) -> Structure:
+    """From the `mean` and the `scale` of each column, which is 0 if it holds only round-off."""
     grid = snapshots.grid
     rows = fitting[:: math.ceil(len(fitting) / max(STRETCHES, SAMPLED_VALUES // grid.size))]
     t, count = np.zeros(grid.size), min(STRETCHES, len(rows))
@@ -45,7 +43,7 @@ def structure_of(
         evidence = np.bincount(wavenumbers, np.where(clear & (wavenumbers > 0), t**2, 0))
         harmonics.append([int(k) for k in np.argsort(-evidence)[:MOST_HARMONICS] if evidence[k]])
     homogeneous = [axis not in grid.bounded and not own for axis, own in enumerate(harmonics)]
-    return Structure(homogeneous, harmonics, (grid.waves[:, resolved].max(axis=1, initial=0) + 1).tolist())
+    return Structure(homogeneous, harmonics, (grid.waves[:, scale > 0].max(axis=1, initial=0) + 1).tolist())
 
 
 def _means(grid: Grid, columns: np.ndarray, mean: np.ndarray, scale: np.ndarray) -> np.ndarray:
