@@ -19,7 +19,7 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from fields import planted_product, weather
 
 SHARE = 0.6
-SIZES = [(2000, 64, 64), (2000, 200, 200), (2000, 256, 256), (500, 64, 64, 64)]
+SIZES = [(2000, 256, 256), (500, 64, 64, 64)]
 
 
 def best(field: np.ndarray) -> pd.DataFrame:

@@ -118,12 +118,10 @@ def test_ghost_cells_are_left_out(cells):
         ({"u": PLANE[:, 0], "v": PLANE[:, 9]}, {"variable": ["u", "v"]}, [32], ["u", "v"]),
     ],
 )
-def test_inspect_honours_what_cannot_be_mapped_yet(source, options, shape, variables):
+def test_inspect_honours_every_kind_of_axis(source, options, shape, variables):
     summary = recov.inspect(source, **options)
     assert (summary.shape, summary.variables, summary.sites) == (shape, variables, np.prod(shape))
     assert (summary.snapshots, summary.runs, summary.obstacles) == (120, 1, [])
-    with pytest.raises(InputError, match="can inspect"):
-        recov.recoverability_map(source, **options)
 
 
 @pytest.mark.parametrize(

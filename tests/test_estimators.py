@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 import pytest
-from fields import independent_modes, on_grid, planted_triad
+from fields import independent_modes, on_grid, planted_triad, shells_of
 from fitting import fitted, prepared, with_blocks
 
 from recov.estimators import mlp, training, triad
@@ -185,7 +185,7 @@ def test_the_batches_do_not_depend_on_how_many_steps_a_call_takes(monkeypatch):
     assert trained(25) == trained(4) == pytest.approx(207 * 3 * 500, rel=0.1)
 
 
-def test_the_stages_after_the_snapshots_serve_two_dimensions():
+def test_linear_finds_dependence_that_breaks_both_symmetries_of_a_plane():
     """Six tenths of the variance of one wave in shell 3 comes from one in shell 1."""
     x, y = np.meshgrid(*(2 * np.pi * np.arange(6) / 6,) * 2, indexing="ij")
     field = np.random.default_rng(0).normal(size=(40_000, 6, 6))
@@ -194,9 +194,9 @@ def test_the_stages_after_the_snapshots_serve_two_dimensions():
         :, None, None
     ] * high
     data = data_of(field)
-    columns = np.sum(1 / data[1].task.grid.norms[data[1].task.grid.shells == 3] ** 2)
+    columns = np.sum(shells_of((6, 6)) == 3)
     scores = fitted("linear", data)[1]
-    expected = [0.6 / 2 / columns if k == 3 and k_cut >= 1 else 0 for k, k_cut in scores.cells]
+    expected = [0.6 / columns if k == 3 and k_cut >= 1 else 0 for k, k_cut in scores.cells]
     np.testing.assert_allclose(scores.test, expected, atol=0.005)
     assert max(expected) > 0.04
 

@@ -236,7 +236,7 @@ def test_positions_that_all_lack_a_map_are_refused(climate):
 
 
 def test_a_masked_plane_is_refused_with_a_box_that_maps(climate):
-    with pytest.raises(InputError, match="complete box of 9 × 16, add select='lat=-55.0:25.0' bounded='lat'"):
+    with pytest.raises(InputError, match=r"complete box of 9 × 16, add select='lat=-55\.0:25\.0' bounded='lat'"):
         linear_map(climate, site_axis=["lat", "lon"])
     assert best(linear_map(climate, site_axis=["lat", "lon"], select="lat=-55.0:25.0", bounded="lat"))["R"].count()
 

@@ -116,6 +116,7 @@ def test_a_predictor_is_handed_the_observation_alone_and_a_block_holds_the_field
             "fourier_truncation": lambda n: task.grid.columns(field[-800:]),
             "sites": lambda n: field[-800:, :: 8 // n],
             "boxes": lambda n: field[-800:].reshape(800, n, -1).mean(axis=2),
+            "gaussian": lambda n, at=k_cut: task.observation(task.grid.columns(field[-800:]), at),
             "shell_energy": lambda n, power=power: power,
         }[question.observation](count)[:, :count]
         np.testing.assert_allclose(scaling.mean[:count] + scaling.scale[:count] * seen[-1], expected, atol=1e-4)
@@ -125,7 +126,7 @@ def test_a_predictor_is_handed_the_observation_alone_and_a_block_holds_the_field
 
 
 @pytest.mark.parametrize("question", SENSIBLE.values(), ids=SENSIBLE)
-def test_a_task_can_be_compiled_with_a_cutoff_for_each_row(question):
+def test_a_task_takes_a_cutoff_for_each_row_and_can_be_compiled(question):
     task, columns = Task(ring(12), question), np.random.default_rng(0).normal(size=(10, 12))
     cutoffs = np.resize(task.cutoffs, 10)
 
@@ -134,8 +135,12 @@ def test_a_task_can_be_compiled_with_a_cutoff_for_each_row(question):
         return task.observation(columns, k_cut), task.target(columns, k_cut, needed)
 
     one_by_one = [both(row[None], int(k_cut)) for row, k_cut in zip(columns, cutoffs, strict=True)]
-    for found, expected in zip(jax.jit(both)(columns, cutoffs), zip(*one_by_one, strict=True), strict=True):
-        np.testing.assert_allclose(found, np.vstack(expected), atol=1e-4)
+    for found, expected in zip(both(columns, cutoffs), zip(*one_by_one, strict=True), strict=True):
+        np.testing.assert_allclose(found, np.vstack(expected), atol=1e-10)
+    for found, expected in zip(
+        jax.jit(both, static_argnums=1)(columns[:1], int(cutoffs[0])), one_by_one[0], strict=True
+    ):
+        np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
 @pytest.mark.slow

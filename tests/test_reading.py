@@ -236,7 +236,7 @@ class Trap:
         ("huge.npy", lambda path: np.lib.format.open_memmap(path, "w+", "i1", (5000, 5000)), "limits are 4 to 4,096"),
         ("parameter.npy", lambda path: np.save(path, np.c_[FIELD, np.full(300, 8)]), "columns 9 never change"),
         ("chebyshev.npz", lambda path: np.savez(path, u=FIELD, x=np.cos(np.pi * GRID)), "'x' is not evenly spaced"),
-        ("waves.npy", lambda path: np.save(path, FIELD * (1 + 0.1j)), "imaginary part"),
+        ("waves.npy", lambda path: np.save(path, np.fft.rfft(FIELD)), "Fourier coefficients"),
     ],
 )
 def test_a_refusal_names_the_file_and_the_cause(tmp_path, name, write, message):
@@ -252,7 +252,7 @@ def test_a_blow_up_is_refused():
 
 def test_a_large_record_is_checked_whole_and_thinned(monkeypatch):
     monkeypatch.setattr(loading, "VALUES_AT_ONCE", 500)
-    monkeypatch.setattr(loading, "MOST_VALUES_KEPT", 1000)
+    monkeypatch.setattr("recov.snapshots.MOST_VALUES_KEPT", 1000)
     read = read_snapshots(FIELD)
     np.testing.assert_array_equal(runs_of(read)[0], FIELD[::3])
     assert (read.provenance.snapshots, read.provenance.mean, read.provenance.std) == (

@@ -52,6 +52,7 @@ def test_with_no_onset_there_is_no_onset_figure_even_where_an_earlier_map_left_o
 )
 def test_the_opening_follows_the_scores_and_the_question(scores, words):
     about = {"dataset": "a", "title": "a", "observation": "boxes", "target": "rest", "estimator": "best", "k": 0}
+    about["dimensions"] = 1
     maps = pd.DataFrame(about | {"k_cut": [2, 4], "R": scores, "R_low": scores, "note": "too little data"})
     [sentences] = openings(maps)
     assert len(sentences) == 3 and "equal boxes" in sentences[0] and words in " ".join(sentences)
@@ -59,9 +60,10 @@ def test_the_opening_follows_the_scores_and_the_question(scores, words):
 
 def test_the_opening_holds_for_every_dataset():
     about = {"observation": "fourier_truncation", "target": "fourier_mode", "estimator": "best", "k": 4}
+    about["dimensions"] = 2
     scores = {"dataset": [*"aabb"], "title": [*"aabb"], "k_cut": [1, 3, 1, 3], "R": [0, 0.95, 0.8, 0.8]}
-    [(_, found, meaning)] = openings(pd.DataFrame(about | scores | {"R_low": scores["R"]}))
-    assert "About 95%" in found and "(a)" in found and "even at the lowest cutoff" in meaning
+    [(asked, found, meaning)] = openings(pd.DataFrame(about | scores | {"R_low": scores["R"]}))
+    assert "shell k" in asked and "About 95%" in found and "(a)" in found and "even at the lowest cutoff" in meaning
 
 
 def test_a_map_is_drawn_on_the_callers_axes(planted):

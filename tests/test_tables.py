@@ -31,7 +31,7 @@ def test_summaries_of_a_small_map():
     tables = tables_of(("triad", scores_of([-0.01, 0.3, 0.1, 0.0, 0.06, 0.5])))
     summary, drops = (tables[name].set_index("estimator").loc["best"] for name in ("summary", "monotonicity"))
     assert list(summary[["R_max", "M", "A_0.2"]]) == pytest.approx([0.5, 0.95 / 6, 2 / 6])
-    assert list(drops["N_adj":]) == pytest.approx([3, 1, 1 / 3, 0.2, 0.2 / 3])
+    assert list(drops["N_adj":"V_avg"]) == pytest.approx([3, 1, 1 / 3, 0.2, 0.2 / 3])
     onset = tables["onset"].query("estimator == 'best'")
     np.testing.assert_array_equal(onset[["k_cut_req", "triad_access"]], [[np.nan, 1], [0, 1], [1, 2]])
     assert tables["maps"]["R"].min() == pytest.approx(-0.01)

@@ -30,13 +30,15 @@ SITES = 40
 TOLERANCES = {"linear": 1e-9, "triad": 1e-6, "mlp": 0.01, "equivariant": 0.01, "on a plane": 0.05, "rff": 1e-3}
 """Training amplifies round-off, so networks agree only about as well as two seeds do."""
 
+type Data = tuple[DataSummary, Blocks]
+
 
 class Measured(NamedTuple):
     values: np.ndarray
     seconds: float
 
 
-def measure(device: str, prepared: list[tuple[DataSummary, Blocks]], size: float) -> tuple[str, dict[str, Measured]]:
+def measure(device: str, prepared: tuple[Data, Data], size: float) -> tuple[str, dict[str, Measured]]:
     """Runs in a process of its own, since JAX chooses its platform once."""
     with devices.claimed(device) as name:
         found = {}
@@ -46,13 +48,11 @@ def measure(device: str, prepared: list[tuple[DataSummary, Blocks]], size: float
     return name, found
 
 
-def _workloads(
-    ring: tuple[DataSummary, Blocks], plane: tuple[DataSummary, Blocks], size: float
-) -> dict[str, Callable[[], np.ndarray]]:
+def _workloads(ring: Data, plane: Data, size: float) -> dict[str, Callable[[], np.ndarray]]:
     from recov.diagnostics.rff.check import residual_check
     from recov.pipeline.fitting import FitRequest, fit_and_score
 
-    def scores(name: str, data: tuple[DataSummary, Blocks] = ring, **options: object) -> np.ndarray:
+    def scores(name: str, data: Data = ring, **options: object) -> np.ndarray:
         request = FitRequest(name, options, cells=[(20, 19)] if name == "mlp" else "all")
         outcome = fit_and_score(request, *data)[0].outcome
         if not isinstance(outcome, Scores):
@@ -85,7 +85,7 @@ def _simulated(size: float) -> Any:
         system = SystemSpec("kolmogorov", {"sites": 16, "time_step": 0.04, "wavenumber": 2})
         ensemble = Ensemble(system, "random", members=4, length=length, stride=50, burn_in=1000, seed=0)
         flow = simulated_snapshots("kolmogorov", ensemble, into_memory(ensemble, UNWATCHED))
-    return [prepare(snapshots, Question(), Sizes(58 * length, length, 5 * length)), prepare(flow, Question())]
+    return prepare(snapshots, Question(), Sizes(58 * length, length, 5 * length)), prepare(flow, Question())
 
 
 def main() -> None:

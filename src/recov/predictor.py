@@ -140,12 +140,12 @@ class Predictor(eqx.Module):
         leading, shape = field.shape[: -len(grid.field_shape)], field.shape[-len(grid.shape) :]
         if observation.NESTED:
             fewest = tuple(grid.waves[:, grid.shells <= k_cut].max(axis=1) + 1)
-            fits = len(shape) == len(fewest) and np.all(np.less_equal(fewest, shape) & np.less_equal(shape, grid.shape))
+            fits = all(low <= size <= high for low, size, high in zip(fewest, shape, grid.shape, strict=False))
         else:
             fewest = tuple(size * k_cut // max(grid.shape) for size in grid.shape)
             fits = shape in (fewest, grid.shape)
         own = replace(grid, shape=shape)
-        if not fits or field.shape != (*leading, *own.field_shape) or not field.size:
+        if not fits or len(shape) < len(grid.shape) or field.shape != (*leading, *own.field_shape) or not field.size:
             raise InputError(f"{self._wanted(fewest)}, and their shape is {field.shape}.")
         if not np.isfinite(field).all():
             raise InputError("The states hold NaN, masked or infinite values.")

@@ -249,7 +249,8 @@ def _view(fitting: Block) -> View:
         unit = scaling.field.scale.max()
         field = scaling.field.scale / unit
         target = np.broadcast_to(scaling.target.inverse_scale * unit, (len(task.cutoffs), grid.size))
-    return View(band, *map(np.float32, (to_field, spectra, _places(fitting, band), sizes, field, target)))
+    parts = to_field, spectra, _places(fitting, band), sizes, field, target
+    return View(band, *(np.asarray(part, np.float32) for part in parts))
 
 
 def _edge(task: Task, k_cut: Array) -> Array:

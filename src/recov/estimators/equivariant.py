@@ -38,7 +38,7 @@ CHECKED_VALUES = 2**18
 TUNED_SITES = 40
 POINTS_FOR_SNAPSHOT, RATE_ON_ANY_GRID = 200, 1.25
 """Beyond a ring: a batch has this many points for each of `batch_size`, and `learning_rate` is multiplied by this."""
-AMPLE_POINTS, FEWEST_STEPS = 4_000_000, 0.03
+AMPLE_POINTS, FEWEST_STEPS = 4_000_000, 0.02
 QUICK_STEPS, QUICK_BATCH, QUICK_WIDTH = 0.55, 1.6, 0.75
 """Factors for long data: nearly the configured size's score, in half the time."""
 
@@ -205,7 +205,7 @@ class Equivariant(Estimator):
         return EquivariantModel if is_for_ring else ConvolutionalModel
 
     def _on_any_grid(self, task: Task) -> Training:
-        width = round(self.width * task.grid.variables**0.5)
+        width = round(self.width * task.grid.variables**0.25)
         points, decay = self.batch_size * POINTS_FOR_SNAPSHOT, max(0.02, self.least_decay)
         return Training(width, self.layers, self.steps, points, RATE_ON_ANY_GRID * self.learning_rate, decay)
 
@@ -248,10 +248,11 @@ class Equivariant(Estimator):
         """A large grid gets fewer steps, since a batch cannot be less than two snapshots."""
         share = min(1, summary.effective_snapshots * task.grid.points / AMPLE_POINTS)
         larger = max(1, 2 * task.grid.points / (self.batch_size * POINTS_FOR_SNAPSHOT))
-        steps = self.steps * max(share**0.6 / larger**0.8, FEWEST_STEPS)
+        steps = self.steps * max(share**0.85 / larger, FEWEST_STEPS)
         return replace(
             self,
             steps=max(1, round(steps)),
+            batch_size=self.batch_size if share > 0.5 else math.ceil(self.batch_size / 2),
             layers=max(1, round(self.layers * max(share**0.15 / larger**0.15, 0.45))),
             least_decay=0.1 * (min(share**-0.5, 12) - 1),
         )

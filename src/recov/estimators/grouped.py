@@ -19,6 +19,7 @@ from recov.runtime.progress import Monitor
 from recov.sampling.blocks import Block, TrainingData
 from recov.tasks import Task
 from recov.tasks.filters import Filter
+from recov.tasks.observations import ShellEnergies
 
 LARGEST_JOINT_GROUP, MOST_WEIGHTS = 256, 2**24
 RIDGES = (1e-6, 1e-2, 1.0)
@@ -175,4 +176,4 @@ def _shells(task: Task) -> np.ndarray:
     """Of each of the target's values."""
     if task.target.ON_GRID:
         return task.target.own_grid.shells
-    return np.repeat(list(task.target.energies.counts), task.grid.variables)
+    return np.repeat(list(ShellEnergies(task.grid, task.question.shell_width).counts), task.grid.variables)

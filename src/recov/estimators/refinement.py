@@ -127,7 +127,7 @@ def tier_sizes(finest: Band, *, width: int, layers: int, has_head: bool) -> list
     """The width and the layers of each. Coarse tiers cost little, so they get more, unless the target is local."""
     count = len(finest.pyramid())
     if count == 1:
-        shares = [(1.5, 0.9)]
+        shares = [(1.25, 0.7)]
     else:
         last = (0.75, 0.25) if finest.points > RECOMPUTED_ABOVE else (1, 0.7 if has_head else 0.45)
         shares = [(2, 0.35 if has_head or count > 2 else 0.8), *[(1.5, 0.25)] * (count - 2), last]

@@ -43,7 +43,7 @@ def scale_by_soap(b1: float, b2: float) -> optax.GradientTransformation:
             size = jnp.sqrt(squares / (1 - b2**count)) + 1e-12
             updates.append(rows @ (rows.T @ mean @ columns / (1 - b1**count) / size) @ columns.T)
             matrices.append(_Matrix(mean, squares, grams, (rows, columns)))
-        return tree.unflatten(updates), (count, matrices)
+        return jax.tree.unflatten(tree, updates), (count, matrices)
 
     return optax.GradientTransformation(init, update)
 

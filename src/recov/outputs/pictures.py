@@ -87,7 +87,7 @@ def _panels(rows: list[Row]) -> Figure | None:
 
 
 def _split_spectrum(spectrum: pd.DataFrame) -> Figure | None:
-    parts = []
+    parts: list[pd.DataFrame] = []
     for title, rows in list(spectrum.groupby("title", sort=False))[:MOST_ROWS]:
         cutoffs = np.unique(rows["k_cut"])
         for k_cut in {cutoffs[np.abs(cutoffs - share * rows["k"].max()).argmin()] for share in SPECTRUM_SHARES}:

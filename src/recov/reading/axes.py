@@ -122,7 +122,7 @@ def grid_of(field: Stored, sites: Sequence[Axis], variables: int) -> Grid:
         return grid
     sides = np.multiply(spacings, shape) / np.multiply(spacings, shape).max()
     grid = replace(grid, lengths=tuple(1 / _simplest(1 / side) for side in sides))
-    if np.hypot.reduce(np.divide(shape, grid.lengths)) > 2 * MOST_SITES:
+    if np.hypot.reduce(shape / sides) > 2 * MOST_SITES:
         raise InputError(
             f"its sides differ {1 / sides.min():.3g} times in length, which puts its shells past the limit of "
             f"{MOST_SITES:,}. If the coordinates have unlike units, convert them. Or use {option('by')}."

@@ -58,7 +58,7 @@ def alongside(target: Stored, whole: Stored, field: Stored, optional: int | None
 def _matching_axes(target: Stored, whole: Stored, field: Stored, optional: int | None) -> dict[int, int]:
     """The target's source axis for each of the field's, or nothing if their sizes differ."""
     wanted, own = ([axis for axis in one.axes if len(one.picks[axis]) > 1] for one in (whole, target))
-    lacking = ([], [optional], field.axes[2:], [optional, *field.axes[2:]])
+    lacking: tuple[Sequence[Any], ...] = ([], [optional], field.axes[2:], [optional, *field.axes[2:]])
     choices = [[axis for axis in wanted if axis not in absent] for absent in lacking]
     sizes = sorted(len(target.picks[axis]) for axis in own)
     wanted = next((axes for axes in choices if sorted(len(whole.picks[axis]) for axis in axes) == sizes), wanted)

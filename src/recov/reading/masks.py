@@ -45,7 +45,8 @@ def _range(part: Part, number: int, side: slice) -> str:
 
 def _large_box(present: np.ndarray) -> list[slice]:
     """The largest of those grown from a few points that lie far from the mask, or nothing if all are too small."""
-    depth, boxes = ndimage.distance_transform_cdt(np.pad(present, 1))[(slice(1, -1),) * present.ndim], []
+    depth = ndimage.distance_transform_cdt(np.pad(present, 1))[(slice(1, -1),) * present.ndim]
+    boxes: list[list[slice]] = []
     while depth.any() and len(boxes) < SEEDS:
         boxes.append(_grown(present, [slice(at, at + 1) for at in np.unravel_index(depth.argmax(), depth.shape)]))
         depth[tuple(boxes[-1])] = 0

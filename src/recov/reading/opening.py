@@ -69,7 +69,7 @@ def opened(
     variables = {f"{first or 'field'}{label}": layer for label, layer in layers.items()}
     for other in others:
         variables |= _beside(other, other.name, whole, layers, optional)
-    targets = {}
+    targets: dict[str, Stored] = {}
     for one in given:
         targets |= _beside(one, one.name or GIVEN, whole, layers, optional)
     sites = [axis for axis in axes if axis.role == SITE]
@@ -128,7 +128,7 @@ def _labels(array: Stored, axis: Axis) -> list[Any]:
 
 def _in_parts(views: Mapping[str, Stored], sites: Sequence[Axis]) -> dict[str, Stored]:
     """A complex variable becomes two, unless its imaginary part is round-off."""
-    parted = {}
+    parted: dict[str, Stored] = {}
     for name, view in views.items():
         if view.source.dtype.kind == "c":
             sample = np.nan_to_num(values.read(view.sampled(4, 16)))

@@ -62,7 +62,7 @@ def read_snapshots(
             runs, levels = zip(*(_trimmed(after(run, burn_in), sites) for run in runs), strict=True)
             _require_one_grid([run[0] for run in runs])
             loaded = loading.load(runs, monitor)
-            measures = _in_own_units(loaded.variables, measures, np.max(levels, axis=0))
+            measures = _in_own_units(loaded.variables, measures, np.array(levels).max(axis=0))
         except InputError as error:
             if position is None:
                 raise

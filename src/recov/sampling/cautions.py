@@ -113,7 +113,7 @@ def open_ends(snapshots: Snapshots, effective: float) -> str:
     grid, count = snapshots.grid, max(FEWEST_SNAPSHOTS, SAMPLED_VALUES / 2 / snapshots.grid.size)
     field = snapshots.take(range(0, len(snapshots), math.ceil(len(snapshots) / count)))
     field, open_axes = field.reshape(len(field), grid.variables, *grid.shape), []
-    for axis, size in enumerate(grid.shape) if len(field) >= FEWEST_SNAPSHOTS / 2 else ():
+    for axis, size in enumerate(grid.shape) if len(field) >= FEWEST_SNAPSHOTS / 2 and min(grid.shape) > 2 else ():
         independent = min(effective, len(field)) * math.sqrt(grid.points / size)  # of the lines along it
         margin = min(OPEN_ENDS_ABOVE * math.exp(8 / math.sqrt(independent)), SURELY_OPEN_ABOVE)
         lines = (np.moveaxis(field[:, own], axis + 1, -1).reshape(-1, size) for own in range(grid.variables))

@@ -140,8 +140,10 @@ def _prepared(snapshots: Snapshots, question: Question, sizes: Sizes | None) -> 
 
     starts = np.cumsum([0, *sizes[:2]]) if sizes else [part.start for part in layout.blocks]
     parts = [slice(at, at + len(part) * part.step, part.step) for at, part in zip(starts, layout.blocks, strict=True)]
-    units = {"units": np.array(snapshots.measures.units), "given_units": np.array(snapshots.measures.given_units)}
-    whole = replace(whole, scaling=_scaling(whole[parts[0]])._replace(baseline=baseline, **units))
+    units, given_units = np.array(snapshots.measures.units), np.array(snapshots.measures.given_units)
+    whole = replace(
+        whole, scaling=_scaling(whole[parts[0]])._replace(baseline=baseline, units=units, given_units=given_units)
+    )
     fitting, validation, test = map(snapshots.locate, rows)
     split = Split(fitting, validation, test, layout.gap, max(1.0, slowest / layout.blocks[2].step))
     blocks = Blocks(split, *(whole[part] for part in parts))

@@ -18,7 +18,7 @@ SHORTEST_GAP_SHARE, LONGEST_GAP_SHARE = 0.01, 0.04
 LEAST_FITTING_SHARE = 1 - VALIDATION_SHARE - TEST_SHARE - 2 * LONGEST_GAP_SHARE
 MOST_VALIDATION, MOST_TEST = (1500, 300_000), (4000, 900_000)
 """On a ring, scoring is kept to this many rows or this many values, whichever is more."""
-MOST_OTHER_VALIDATION, MOST_OTHER_TEST = (16, 2**18), (40, 2**20)
+MOST_OTHER_VALIDATION, MOST_OTHER_TEST = (12, 2**18), (32, 2**20)
 """On any other grid."""
 FEWEST_STRETCHES = 8
 """The bootstrap resamples at least this many stretches of the test block."""

@@ -52,8 +52,8 @@ def load_fit(path: Path) -> Fit:
     if "error" in arrays:
         arrays.setdefault("widening", np.ones(len(arrays["cells"])))
         by_variable = zip(*(arrays.get(f"by_variable.{name}", ()) for name in Scores._fields), strict=True)
-        outcome = Scores(*(arrays[name] for name in Scores._fields))
-        return Fit(outcome=outcome, by_variable=tuple(Scores(*own) for own in by_variable), **about)
+        scores = Scores(*(arrays[name] for name in Scores._fields))
+        return Fit(outcome=scores, by_variable=tuple(Scores(*own) for own in by_variable), **about)
     if "reason" in arrays:
         outcome = Failure(arrays["cells"], str(arrays["reason"]))
     return Fit(outcome=outcome, **about)
