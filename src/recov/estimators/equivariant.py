@@ -248,7 +248,7 @@ class Equivariant(Estimator):
         """A large grid gets fewer steps, since a batch cannot be less than two snapshots."""
         share = min(1, summary.effective_snapshots * task.grid.points / AMPLE_POINTS)
         larger = max(1, 2 * task.grid.points / (self.batch_size * POINTS_FOR_SNAPSHOT))
-        steps = self.steps * max(share**0.85 / larger, FEWEST_STEPS)
+        steps = self.steps * max(max(share**0.85, 0.1) / larger, FEWEST_STEPS)
         return replace(
             self,
             steps=max(1, round(steps)),

@@ -64,8 +64,10 @@ def maps_with_energy(
     for (left, *middle, right), (label, rows) in zip(grid, shown, strict=True):
         spectrum = modes[modes["dataset"] == rows["dataset"].iloc[0]]
         spectrum = spectrum.assign(first=spectrum["variable"].factorize()[0] == 0)
-        own = spectrum["variable"] == rows["variable"].iloc[0]
+        own, quantity = spectrum["variable"] == rows["variable"].iloc[0], in_shells("Variance of the mode", rows)
         spectrum = spectrum[own if own.any() else spectrum["first"]]
+        if len(spectrum) and not own.any() and rows["dimensions"].max() > 1:  # the target is not that variable
+            quantity += f"\nin {spectrum['variable'].iloc[0]}"
         top = spectrum["k"].max() if len(spectrum) else 1
         for axes in middle:
             _draw_linear(axes, rows, vmax)
@@ -82,7 +84,7 @@ def maps_with_energy(
         _draw_energy(
             right,
             spectrum[spectrum["k"].between(1, top) & (spectrum["energy"] > 0)],
-            in_shells("Variance of the mode", rows),
+            quantity,
         )
         right.set(ylim=(-0.5 if (scored["k"] == 0).any() else 0.5, top + 0.5), title=textwrap.fill(str(label), 20))
     if entries := legend_entries(figure):
@@ -144,13 +146,13 @@ def _draw_linear(axes: Axes, rows: pd.DataFrame, vmax: float) -> None:
         axes.figure.colorbar(draw_map(axes, linear, vmax=vmax), ax=axes, label=label, location="top", shrink=0.8)
 
 
-def _draw_energy(axes: Axes, spectrum: pd.DataFrame, label: str) -> None:
+def _draw_energy(axes: Axes, spectrum: pd.DataFrame, quantity: str) -> None:
     for estimable, part in spectrum.groupby(spectrum["note"] == ""):
         marker, colour, label = ("o", COLOURS[0], "Estimable") if estimable else ("x", "0.5", "Not estimable")
         axes.semilogx(part["energy"], part["k"], marker, color=colour, markersize=4, label=label)
     if spectrum["note"].str.contains("round-off").any() and spectrum["first"].all():
         axes.axvline(2 * spectrum["round_off"].iloc[0], color="0.3", linestyle=":", label="Round-off level")
-    axes.set_xlabel(label)
+    axes.set_xlabel(quantity, parse_math=False)
     axes.tick_params("x", which="minor", labelbottom=False)
     if not spectrum.empty and spectrum["energy"].max() < 30 * spectrum["energy"].min():
         axes.set_xlim(spectrum["energy"].min() / 4, spectrum["energy"].max() * 4)

@@ -1,5 +1,6 @@
 """What a score means for the field: its spectrum split in two, and one test snapshot as it is completed."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -44,7 +45,8 @@ def _completed(best: pd.DataFrame, predictor: Predictor, blocks: Blocks) -> Iter
     """The first test snapshot. Of a volume, it is the middle plane."""
     task, block = blocks.task, blocks.test[:1]
     means = best.groupby("k_cut")["R_validation"].mean().dropna()
-    k_cut = int(means.index[-1] if task.target.NEEDS == "given" else (means - SHOWN_SCORE).abs().idxmin())
+    lower = means.iloc[: math.ceil(len(means) * 2 / 3)]  # which leave something to see
+    k_cut = int(means.index[-1] if task.target.NEEDS == "given" else (lower - SHOWN_SCORE).abs().idxmin())
     scaling, wanted = block.scaling.target.at(task.level(k_cut)), task.target_columns(k_cut)
     true, residual = np.zeros((2, 1, task.target.own_grid.size))
     true[:, wanted] = block.target(k_cut)[:, wanted]
