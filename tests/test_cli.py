@@ -73,14 +73,14 @@ def test_the_workflow_reads_with_the_same_options(tmp_path):
     seasons = np.outer(np.sin(np.arange(3000) / 58.13), FIELD[0])
     coordinates = {"time": pd.date_range("2001", periods=3000), "lat": [40.0, 50.0], "lon": 30.0 * np.arange(12)}
     xr.DataArray(np.stack([0 * FIELD, FIELD + 3 * seasons], 1), coordinates, name="z").to_netcdf(tmp_path / "z.nc")
-    study = Study(tmp_path, {"data": {"z": {"files": "z.nc", "select": "lat=49"}}, "estimators": ["triad"]})
-    study.run(target="results/maps.csv results/predictors/z.npz")
-    expected = recoverability_map(tmp_path / "z.nc", select={"lat": 49}, estimators="triad")
+    study = Study(tmp_path, {"data": {"z": {"files": "z.nc", "by": "lat"}}, "estimators": ["triad"]})
+    study.run(target="results/maps.csv results/predictors/z@lat=50.npz")
+    expected = recoverability_map(tmp_path / "z.nc", by="lat", estimators="triad")
+    assert study.table("maps").groupby("lat")["R"].count().astype(bool).to_dict() == {40: False, 50: True}
     np.testing.assert_allclose(study.table("maps")["R"], expected.table["R"], atol=1e-9)
     assert "an annual cycle" in study.table("reading").query("kind == 'anomalies'")["note"].item()
-    np.testing.assert_array_equal(
-        *(one.complete(FIELD, 3, time="2020-07-01") for one in (load_predictor(study.results), expected.predictor))
-    )
+    both = load_predictor(study.results, "z@lat=50"), expected.predictors["z@lat=50"]
+    np.testing.assert_array_equal(*(one.complete(FIELD, 3, time="2020-07-01") for one in both))
 
 
 def test_out_replaces_only_what_recov_wrote(folder):

@@ -104,8 +104,11 @@ def test_the_written_settings_and_an_edited_system_rerun_just_what_they_should(s
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("config/examples/*.yaml")), ids=lambda path: path.stem)
 def test_each_example_plans_its_network(path):
-    rules = Counter(job.rule for job in planned(shipped(f"examples/{path.name}")).values())
-    assert rules["equivariant"] + rules["dense"] == rules["lyapunov"] > 0
+    config = shipped(f"examples/{path.name}")
+    for data in config.get("data", {}).values():
+        data["files"] = [__file__]  # planning reads none
+    rules = Counter(job.rule for job in planned(config).values())
+    assert rules["equivariant"] + rules["dense"] >= rules["blocks"] > 0
 
 
 def test_the_record_config_stacks_with_the_gpu_sizes_and_rewinds_on_the_cpu():

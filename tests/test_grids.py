@@ -257,3 +257,66 @@ def test_the_split_spectrum_adds_up_to_the_variance_at_a_site():
     spectrum = linear_map(field, bounded=1).tables["spectrum"]
     np.testing.assert_allclose(spectrum["recoverable"] + spectrum["unrecoverable"], spectrum["variance"])
     assert spectrum.query("k_cut == 0")["variance"].sum() == pytest.approx(field.var(axis=1).mean(), rel=0.03)
+
+
+def plane(values, **coordinates):
+    return xr.DataArray(values, coordinates, ["time", "y", "x"])
+
+
+def test_land_that_is_stored_as_zeros_is_a_mask_and_a_wall_is_not():
+    field = weather(200, 16, 16)
+    field[:, :4, 5:12] = 0
+    with pytest.raises(InputError, match=r"never changes at 28 .* 12 × 16, add select='y=4:15' bounded='y'"):
+        recov.inspect(plane(field))
+    assert recov.inspect(plane(np.pad(field[:, 4:], ((0, 0), (1, 1), (0, 0)))), bounded="y").shape == [14, 16]
+
+
+@pytest.mark.parametrize(("width", "mode", "words"), [(3, "constant", "select='y=3:14'"), (1, "edge", "ghost cell")])
+def test_padding_along_a_bounded_axis_is_refused(width, mode, words):
+    with pytest.raises(InputError, match=words):
+        recov.inspect(plane(np.pad(weather(200, 12, 8), ((0, 0), (width, width), (0, 0)), mode)), bounded="y")
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "words"),
+    [
+        (lambda own: own[:, ::-1], {"variable_axis": "y"}, "layers"),
+        (lambda own: own[:, ::-1], {"by": "y"}, "positions"),
+        (lambda own: own[:, ::-1], {}, "order of sites"),
+        (lambda own: own.assign_coords(y=5 * own["y"]), {}, "spacing"),
+    ],
+)
+def test_files_whose_axes_disagree_are_not_joined(change, options, words):
+    field = plane(weather(200, 4, 8), time=range(200), y=np.arange(4.0), x=np.arange(8.0))
+    with pytest.raises(InputError, match=f"differ in their {words}"):
+        recov.inspect([field[:100], change(field[100:])], **options)
+
+
+def test_a_box_across_the_date_line_keeps_its_shape_and_its_advice_works():
+    places = {"y": ("y", 2.0 * np.arange(12), {"units": "degrees_north"}), "x": (2.0 * np.arange(16) - 14) % 360}
+    field = plane(weather(200, 12, 16), **places)
+    assert recov.inspect(field, bounded=["y", "x"]).lengths == [0.75, 1]
+    field[:, :, [0, -1]] = np.nan
+    with pytest.raises(InputError, match="add slice=':,:,1:15'"):
+        recov.inspect(field, bounded=["y", "x"])
+
+
+@pytest.mark.parametrize("still", [np.full((8, 8), 3.0), weather(1, 8, 8)[0]])
+def test_a_variable_that_never_changes_leaves_the_others_map_as_it_was(still):
+    field = weather(300, 8, 8, persistence=0)
+    both = linear_map(np.stack([field, 0 * field + still], 1), variable_axis=1, site_axis=[2, 3])
+    alone = linear_map(field, site_axis=[1, 2])
+    np.testing.assert_allclose(best(both).query("variable == 'field[0]'")["R"], best(alone)["R"], atol=1e-6)
+    assert both.data_summary.effective_snapshots == pytest.approx(alone.data_summary.effective_snapshots, rel=0.1)
+
+
+def test_labelled_states_are_matched_by_name():
+    data = two_variables(shape=(8, 8))
+    predictor = linear_map(data, variable=["u", "v"], bounded="y").predictor
+    expected = predictor.estimate(np.stack([data["u"], data["v"]], axis=1), 4)
+    np.testing.assert_array_equal(predictor.estimate(data[["v", "u"]].transpose("x", "time", "y"), 4), expected)
+
+
+def test_the_diagnostics_go_to_a_position_that_has_a_map(climate):
+    result = linear_map(climate, by="lat", select="lat=25:45", diagnostics=True)
+    assert result.tables["stationarity"]["dataset"].tolist() == ["sst@lat=25"]

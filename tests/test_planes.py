@@ -29,7 +29,7 @@ def score_of(scores, cell):
 @pytest.mark.parametrize("shape, rows", [((8, 8), 8000), ((6, 6, 6), 3000)])
 def test_a_planted_share_is_found_and_nothing_else(shape, rows):
     field = planted_product(rows, shape, 0.6) * np.reshape([1e-3, 50], (2, *[1] * len(shape)))
-    fit, *_ = fitted(field, "equivariant", width=8, layers=2, steps=500, batch_size=10)
+    fit, *_ = fitted(field, "equivariant", width=8, layers=2, steps=900, batch_size=10)
     first, second = fit.by_variable
     assert score_of(second, (3, 2)) == pytest.approx(0.6, abs=0.02)
     assert first.test.max() < 0.01 and score_of(second, (3, 0)) < 0.01

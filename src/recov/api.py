@@ -20,6 +20,7 @@ from recov.sampling.preparation import summarise
 from recov.sampling.summary import DataSummary
 from recov.settings.data import Reading
 from recov.settings.fields import validated
+from recov.snapshots import from_the_middle
 from recov.storage import owned
 from recov.tasks import Question
 
@@ -133,8 +134,8 @@ def inspect(snapshots: Any, *, given: Any = None, progress: bool = False, **read
     """Read and summarise as `recoverability_map` does, and train nothing. Of positions, it takes the middle one."""
     with progress_bar(progress) as monitor:
         options = dict(validated(Reading, reading)) | {"given": given}
-        count = len(positions_in(snapshots, **options)) if options["by"] else 1
-        for position in sorted(range(count), key=lambda number: abs(number - count // 2)):
+        positions = from_the_middle(positions_in(snapshots, **options)) if options["by"] else []
+        for position in [one.number for one in positions] or [0]:
             if not (read := read_snapshots(snapshots, monitor=monitor, position=position, **options)).fault:
                 break
         else:

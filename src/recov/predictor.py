@@ -1,5 +1,6 @@
 """Fitted models, ready to be applied to new states."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -24,6 +25,9 @@ class Predictor(eqx.Module):
     models: list[Model]
     choice: tuple[tuple[int, int, int], ...] = eqx.field(static=True)
     """k, k_cut and the index of the model that predicts that cell."""
+    axes: tuple[str, ...] = eqx.field(static=True, default=())
+    variables: tuple[str, ...] = eqx.field(static=True, default=())
+    """Their names, by which labelled states are put in order."""
 
     @property
     def sites(self) -> int:
@@ -127,14 +131,8 @@ class Predictor(eqx.Module):
 
     def _columns(self, states: ArrayLike, k_cut: int) -> tuple[np.ndarray, tuple[int, ...]]:
         """The (rows, size) columns of some states, as on the fitted grid, and the shape of those rows."""
-        if hasattr(states, "columns"):
-            from recov.reading.columns import sites_of
-
-            states = sites_of(states)
         grid, observation = self.task.grid, self.task.observation
-        if np.iscomplexobj(states) and grid.variables == 2:
-            states = np.stack([np.real(states), np.imag(states)], axis=-1 - len(grid.shape))
-        field: np.ndarray = np.atleast_1d(np.ma.filled(np.ma.asarray(states, dtype=float), np.nan))
+        field: np.ndarray = np.atleast_1d(np.ma.filled(np.ma.asarray(self._in_order(states), dtype=float), np.nan))
         if k_cut not in self.cutoffs:
             raise InputError(f"Nothing was fitted at k_cut = {k_cut}. The fitted cutoffs are {self.cutoffs}.")
         leading, shape = field.shape[: -len(grid.field_shape)], field.shape[-len(grid.shape) :]
@@ -156,6 +154,26 @@ class Predictor(eqx.Module):
         if observation.NESTED:
             return grid.columns_of_coarser(own, field) / self._units, leading
         return grid.columns(observation.from_samples(field, k_cut)) / self._units, leading
+
+    def _in_order(self, states: Any) -> Any:
+        """Real values, with the variables and the axes of space last."""
+        grid = self.task.grid
+        if hasattr(states, "columns"):
+            from recov.reading.columns import sites_of
+
+            return sites_of(states)
+        if hasattr(states, "data_vars"):
+            names = list(dict.fromkeys(re.sub(r"\[.*|\.(real|imag)$", "", name) for name in self.variables))
+            if absent := set(names) - set(states.data_vars):
+                raise InputError(f"The states lack the variable {min(absent)!r}.")
+            states = states[names[0]] if len(names) == 1 else states[names].to_dataarray().transpose(..., "variable")
+        if self.axes and set(self.axes) <= set(getattr(states, "dims", ())):
+            states = states.transpose(..., *self.axes)
+        if not np.iscomplexobj(states):
+            return states
+        if grid.variables != 2:
+            raise InputError("The states are complex, and this predictor was not fitted on a complex field.")
+        return np.stack([np.real(states), np.imag(states)], axis=-1 - len(grid.shape))
 
     def _wanted(self, fewest: tuple[int, ...]) -> str:
         grid = self.task.grid

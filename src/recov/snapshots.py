@@ -50,6 +50,7 @@ class Position(NamedTuple):
     axis: str
     number: int
     value: Any
+    seems_complete: bool = True
 
 
 class Clock(NamedTuple):
@@ -62,6 +63,11 @@ class Clock(NamedTuple):
     cycle: float | str
     trend: str
     """The options of those names."""
+
+
+def from_the_middle(positions: list[Position]) -> list[Position]:
+    """Those that seem complete come first."""
+    return sorted(positions, key=lambda one: (not one.seems_complete, abs(one.number - len(positions) // 2)))
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ class About(NamedTuple):
     """Whether it has the system, and the question, of the paper or of Wilks."""
     position: Position | None = None
     is_checked: bool = True
-    """Whether it gets the diagnostics. Of the positions along an axis, only the middle one does."""
+    """Whether it gets the diagnostics. Of the positions along an axis, only one does."""
 
 
 @dataclass(frozen=True)

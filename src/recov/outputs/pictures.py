@@ -45,7 +45,7 @@ def _completed(best: pd.DataFrame, predictor: Predictor, blocks: Blocks) -> Iter
     """The first test snapshot. Of a volume, it is the middle plane."""
     task, block = blocks.task, blocks.test[:1]
     means = best.groupby("k_cut")["R_validation"].mean().dropna()
-    lower = means.iloc[: math.ceil(len(means) * 2 / 3)]  # which leave something to see
+    lower = means.iloc[min(1, len(means) - 1) : max(2, math.ceil(len(means) * 2 / 3))]  # which leave something to see
     k_cut = int(means.index[-1] if task.target.NEEDS == "given" else (lower - SHOWN_SCORE).abs().idxmin())
     scaling, wanted = block.scaling.target.at(task.level(k_cut)), task.target_columns(k_cut)
     true, residual = np.zeros((2, 1, task.target.own_grid.size))
@@ -53,7 +53,8 @@ def _completed(best: pd.DataFrame, predictor: Predictor, blocks: Blocks) -> Iter
     residual[:, wanted] = true[:, wanted] - predictor.standardised(block.observed(k_cut), k_cut, task.modes(k_cut))
     own, norms = task.target.own_grid, task.target.own_grid.norms if task.target.WHOLE else 1
     true, residual = own.field(scaling.restored(true) / norms), own.field(scaling.scale * residual / norms)
-    observed = task.grid.field(task.observation.projected(block.field(), k_cut))
+    uniform = block.field() * (task.grid.shells == 0)  # which unobserved sites are drawn with
+    observed = task.grid.field(uniform + task.observation.projected(block.field() - uniform, k_cut))
     if task.target.LINEAR:
         whole = task.grid.field(block.field())
         fields = {"True": whole, "Observed": observed, "Completed": whole - residual, "Residual": residual}

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from recov.outputs.context import best_rows, question_of
+from recov.outputs.context import BEST, question_of
 from recov.outputs.curves import cutoff_label
 from recov.outputs.facets import SCORE, whole_ticks
 
@@ -17,21 +17,26 @@ MOST_ROWS, MOST_LABELS = 6, 12
 def by_position(maps: pd.DataFrame, by: str, *, new: Callable[..., Figure] = Figure, vmax: float = 1) -> Figure:
     """For each variable: the mean over k at each cutoff, and beside it the k nearest the cutoff."""
     variables = list(maps.groupby("variable", sort=False))[:MOST_ROWS]
-    count = 1 if question_of(maps).target_type.WHOLE else 2
-    figure = new(figsize=(4.4 * count + 1.6, 4.2 * len(variables)), layout="constrained")
-    grid = figure.subplots(len(variables), count, squeeze=False, sharey=True)
+    shown = {"mean over k": (BEST, False), "the k nearest the cutoff": (BEST, True)}
+    if question_of(maps).target_type.WHOLE:
+        shown = {BEST: (BEST, False)}
+    if maps["bounded"].any() and (maps["estimator"] == "linear").any():
+        shown["linear, mean over k"] = "linear", False
+    figure = new(figsize=(4.4 * len(shown) + 1.6, 4.2 * len(variables)), layout="constrained")
+    grid = figure.subplots(len(variables), len(shown), squeeze=False, sharey=True)
     for panels, (variable, rows) in zip(grid, variables, strict=True):
-        for axes, nearest in zip(panels, (False, True), strict=False):
-            draw_positions(axes, rows, by, nearest=nearest, vmax=vmax)
-            what = "the k nearest the cutoff" if nearest else "mean over k"
-            axes.set_title(f"{variable}: {what}" if count > 1 else str(variable), parse_math=False)
+        for axes, (title, (estimator, nearest)) in zip(panels, shown.items(), strict=True):
+            draw_positions(axes, rows, by, estimator=estimator, nearest=nearest, vmax=vmax)
+            axes.set_title(f"{variable}: {title}", parse_math=False)
     figure.colorbar(grid[0, 0].collections[0], ax=grid, label=SCORE, pad=0.01)
     return figure
 
 
-def draw_positions(axes: Axes, rows: pd.DataFrame, by: str, *, nearest: bool, vmax: float = 1) -> None:
+def draw_positions(
+    axes: Axes, rows: pd.DataFrame, by: str, *, estimator: str = BEST, nearest: bool, vmax: float = 1
+) -> None:
     """Positions with no score are grey."""
-    best, positions = best_rows(rows), pd.Index(rows[by].unique())
+    best, positions = rows[rows["estimator"] == estimator], pd.Index(rows[by].unique())
     if nearest:
         distance = (best["k"] - best["k_cut"]).abs()
         best = best[distance == distance.groupby([best[by], best["k_cut"]]).transform("min")]

@@ -17,7 +17,7 @@ from recov.settings.data import Data
 from recov.settings.declared import system_name
 from recov.settings.sections import Sweep
 from recov.settings.study import Settings
-from recov.snapshots import Position, most_values_kept
+from recov.snapshots import Position, from_the_middle, most_values_kept
 from recov.systems import CUSTOM, Ensemble, SystemSpec
 from recov.systems.custom import checksum_of
 from recov.systems.two_scale import TwoScale
@@ -153,7 +153,7 @@ def datasets_of(settings: Settings, scorable: Callable[[Dataset], list[Cell]]) -
 
 
 def _by_position(dataset: Dataset) -> list[Dataset]:
-    """One for each position, if a map is wanted at each. Only the middle one gets the diagnostics."""
+    """One for each position, if a map is wanted at each. Only one, near the middle, gets the diagnostics."""
     if not dataset.data or not dataset.data.by:
         return [dataset]
     from recov.reading.sources import positions_in
@@ -161,10 +161,11 @@ def _by_position(dataset: Dataset) -> list[Dataset]:
     with for_data(dataset.label):
         positions = positions_in(**dict(dataset.data))
     names = [re.sub(r"[^\w.=-]+", "_", f"{one.axis}={one.value}")[:60] for one in positions]
+    checked = from_the_middle(positions)[0]
     if len(set(map(str.lower, names))) < len(names):
         names = [str(one.number) for one in positions]
     return [
-        replace(dataset, label=dataset.label + AT + name, position=one, is_checked=one.number == len(names) // 2)
+        replace(dataset, label=dataset.label + AT + name, position=one, is_checked=one == checked)
         for name, one in zip(names, positions, strict=True)
     ]
 

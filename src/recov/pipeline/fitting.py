@@ -62,7 +62,7 @@ def fit_and_score(
     choice = tuple((k, k_cut, 0) for k, k_cut in cells)
     fit = fit._replace(outcome=pooled(scores), by_variable=scores if len(scores) > 1 else ())
     task = summary.task if summary.task.grid.is_ring else blocks.task
-    return fit, Predictor(task, fitting.scaling, [model], choice)
+    return fit, Predictor(task, fitting.scaling, [model], choice, tuple(summary.axes), tuple(summary.variables))
 
 
 def refining(

@@ -1,6 +1,7 @@
 """Decide what each axis is: by the options, then by names, then by the convention (run, time, sites)."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -113,10 +114,11 @@ def grid_of(field: Stored, sites: Sequence[Axis], variables: int) -> Grid:
     places = [own.values for own in coordinates if own.values is not None and own.values.dtype.kind in "fiu"]
     if len(sites) == 1 or len(places) < len(sites):
         return grid
-    if len({own.units.lower().partition("_")[0].rstrip("s") for own in coordinates} - {""}) > 1:
+    if len({_unit(own.units) for own in coordinates} - {""}) > 1:
         units = ", ".join(f"{own.name} is in {own.units}" for own in coordinates)
         raise InputError(f"shells need one unit of length, but {units}. Convert them, or use {option('by')}.")
     steps = [np.abs(np.diff(own.astype(float))) for own in places]
+    steps = [np.minimum(own, np.abs(360 - own)) if np.median(own) < 30 else own for own in steps]  # longitudes wrap
     spacings = [own.mean() if axis.bounded else np.median(own) for own, axis in zip(steps, sites, strict=True)]
     if not all(spacings):
         return grid
@@ -143,6 +145,12 @@ def require_size(shape: Sequence[int], variables: int = 1) -> None:
             f"{MOST_VALUES_IN_SNAPSHOT:,} values in a snapshot. Take a box with {option('slice')} or "
             f"{option('select')}, and {option('bounded')}; or map each plane or line with {option('by')}."
         )
+
+
+def _unit(text: str) -> str:
+    """One spelling for each."""
+    word = re.split(r"[_\s]", text.lower())[0].removesuffix("s")
+    return re.sub(r"met(er|re)$", "m", re.sub(r"^deg.*", "degree", word)).replace("kilo", "k")
 
 
 def _simplest(ratio: float) -> float:
@@ -175,9 +183,13 @@ def _unknown(array: Stored, axis: int, names: Sequence[str], sites: Sequence[str
     }
     if not sites:
         return f"its axis {name} is not known to be a ring. If it is one, add {option_set('site_axis', name)}."
+    if own.role == LATITUDE:
+        choices[LATITUDE] += f", or {option_set('bounded', name)} for the plane"
+    if own.role == VARIABLE:
+        choices[VARIABLE] += f", or {option_set('by', name)} for a map of each"
     if own.role in choices and own.role:
         choices = {own.role: choices[own.role]}
-    one = option_set("select", f"{name}={middle if own.values is None else own.values[middle]}")
+    one = option_set("select", f"{name}={middle if own.values is None else own.values[middle]!s}")
     return (
         f"axis {name} of its shape {array.shape} is not known to be time, sites or runs. "
         f"Add {', or '.join(choices.values())}, or {one} to take just one."

@@ -31,7 +31,9 @@ def chosen(arrays: Sequence[Stored], variable: str | None, key: str = "variable"
         if not fields:
             raise InputError(f"it has no array of numbers with both a time and a site axis. It has {_listed(arrays)}.")
     if len(fields) > 1:
-        raise InputError(f"it has several fields: {_listed(fields)}. Choose one with {option(key)}.")
+        raise InputError(
+            f"it has several fields: {_listed(fields)}. Choose one with {option(key)}, or several that go together."
+        )
     [field] = fields
     if lost := field.source.attrs.get("lost"):
         raise InputError(f"it has missing values: it is a virtual dataset, and its part {lost} is lost.")

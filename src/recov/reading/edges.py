@@ -93,7 +93,7 @@ def require_only_sites(sample: np.ndarray, field: Stored, axis: int, name: str, 
                 f"labels, leave them out with {option_set('slice', index)}. If they are walls, the field is not "
                 f"periodic, and needs {option('bounded')}.{'' if confirmed else confirmation}"
             )
-    if not confirmed and (dead := _still(x, spread) & (np.roll(spread, 1) > spread.max() / 100)).any():
+    if not confirmed and (dead := still(x, spread) & (np.roll(spread, 1) > spread.max() / 100)).any():
         raise InputError(
             f"its site {field.indices(axis)[int(dead.argmax())]} never changes, while those beside it do, so it may be "
             f"missing. If it is held fixed, add {option_set('site_axis', name)}."
@@ -110,7 +110,17 @@ def require_only_sites(sample: np.ndarray, field: Stored, axis: int, name: str, 
         )
 
 
-def _still(x: np.ndarray, spread: np.ndarray) -> np.ndarray:
+def require_no_ghost_cells(sample: np.ndarray, name: str) -> None:
+    """Along a bounded axis, of (rows, sites) values."""
+    equal = sample[:, 1:] == sample[:, :-1]
+    if len(sample) >= FEWEST_ROWS and equal.mean() < 0.4 and equal[:, [0, -1]].all(axis=0).any():
+        raise InputError(
+            f"along its axis {name}, an outer site only copies its neighbour, as a ghost cell does. "
+            f"Leave it out with {option('slice')}."
+        )
+
+
+def still(x: np.ndarray, spread: np.ndarray) -> np.ndarray:
     """Columns that never change, unless that may be chance, as in rain, or the field dies away towards them."""
     moving = spread[spread > 0]
     by_chance = np.mean(x[1:, spread > 0] == x[:-1, spread > 0]) ** (len(x) / 16) > 1e-4
@@ -124,7 +134,7 @@ def _oddities(x: np.ndarray, spread: np.ndarray) -> list[tuple[str, np.ndarray]]
     leaps = np.flatnonzero(ranked[1:] > UNLIKE_ABOVE * ranked[:-1])
     leaps = leaps[(leaps >= len(spread) // 2) & (ranked[leaps] > 0)]
     return [
-        ("never change", _still(x, spread)),
+        ("never change", still(x, spread)),
         ("only copy their neighbours", copies & (spread > 0)),
         ("hold only whole numbers, as dates and labels do", np.all(x == x.round(), axis=0) & (spread > 0)),
         ("vary far more than the others", spread > ranked[leaps[0] if len(leaps) else -1]),

@@ -67,8 +67,9 @@ def load(runs: Sequence[Run], monitor: Monitor) -> Loaded:
 
     kept = [one for run in runs for one in _kept(run, stride, tally)]
     if not kept:
+        where = " in some variable" if count > 1 else ""
         also = ", or its target has missing values" if runs[0][0].targets else ""
-        raise InputError(f"{runs[0][0].name}: all of its snapshots hold only zeros or missing values{also}.")
+        raise InputError(f"{runs[0][0].name}: all of its snapshots hold only zeros or missing values{where}{also}.")
     for number in range(count):
         _require_no_blow_up([run[FIELD][:, number] for run in kept], stride)
     notes = [f"Every value was checked, and one snapshot in {stride} is used."] if stride > 1 else []

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from recov.reading.beside import alongside, chosen_target, without_target
 from recov.reading.columns import STEM
 from recov.reading.formats import arrays_in, is_path
 from recov.reading.joining import Part
-from recov.reading.names import SITE, VARIABLE
+from recov.reading.names import RUN, SITE, TIME, VARIABLE
 from recov.reading.stored import Stored
 from recov.snapshots import GIVEN, MOST_VARIABLES, Position
 
@@ -48,13 +49,15 @@ def opened(
     array = edges.of_table(array.noting(f"The variable is {whole.name!r}.") if whole.name and not others else array)
     axes = axes_of(array, {key: listed(options, key) for key in ROLE_OF_OPTION}, one_of_several=one_of_several)
 
-    positions, along = [], {axis.role: axis for axis in axes}
+    positions, along, optional = [], {axis.role: axis for axis in axes}, None
     if by := along.get(BY):
-        positions = [Position(by.name, *pair) for pair in enumerate(_labels(array, by))]
+        complete = _complete(array, axes, by) if options.get("position") is None else repeat(True)
+        labels, optional = _labels(array, by), array.axes[by.number]
+        positions = [Position(by.name, i, *own) for i, own in enumerate(zip(labels, complete, strict=False))]
         if (at := options.get("position") or 0) >= len(positions):
             raise InputError(f"its axis {by.name} is shorter than that of the first source.")
         array = array.along(by.number, np.s_[at : at + 1])
-    layers, optional = {"": oriented(array, axes)}, None
+    layers = {"": oriented(array, axes)}
     if axis := along.get(VARIABLE):
         optional, labels = array.axes[axis.number], _labels(array, axis)
         _require_few(len(labels) * (1 + len(others)))
@@ -114,6 +117,15 @@ def _beside(
     if rest and all(np.array_equal(*pair) for pair in zip(first.picks, rest[0].picks, strict=True)):
         return {name: first}
     return views
+
+
+def _complete(array: Stored, axes: Sequence[Axis], by: Axis) -> list[bool]:
+    """For each position, whether one snapshot from the middle has all of its values."""
+    for axis in (axis for axis in axes if axis.role in (RUN, TIME)):
+        middle = array.shape[axis.number] // 2
+        array = array.along(axis.number, np.s_[middle : middle + 1])
+    absent = values.missing(values.read(array), array.source)
+    return (~np.moveaxis(absent, by.number, 0).reshape(array.shape[by.number], -1).any(axis=1)).tolist()
 
 
 def _labels(array: Stored, axis: Axis) -> list[Any]:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import textwrap
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -46,7 +47,7 @@ def read_snapshots(
             if len(sites) > 1:
                 require_size(largest.part.field.shape[2:], len(variables))
         parts = [found.part for found in opened]
-        _require_one_quantity(parts)
+        _require_one_quantity(opened)
         runs, year, notes = runs_of(parts, by_files=FILES in listed(options, "time_axis"))
         burn_in, position = options.get("burn_in", 0), None
         if burn_in >= (shortest := min(sum(part.length for part in run) for run in runs)):
@@ -142,11 +143,15 @@ def _trimmed(run: Run, sites: Sequence[Axis]) -> tuple[Run, list[float]]:
     """Without repeated sites, and with each variable's level of round-off."""
     samples = [loading.sample(run, number) for number in range(len(run[0].variables))]
     with naming(run[0].name):
-        require_no_mask(run[0], sites)
-        for number, axis in ((number, axis) for number, axis in enumerate(sites, 1) if not axis.bounded):
+        require_no_mask(run[0], samples, sites)
+        for number, axis in enumerate(sites, 1):
             lines = [np.moveaxis(own.real, number, -1).reshape(-1, own.shape[number]) for own in samples]
             lines = [own[:: len(own) // SAMPLED_LINES | 1] if len(sites) > 1 else own for own in lines]
-            if count := edges.repeated_sites(lines[0]):
+            if axis.bounded:
+                for own in lines:
+                    edges.require_no_ghost_cells(own, axis.name)
+                continue
+            if count := max(map(edges.repeated_sites, lines)):
                 kept = np.s_[count // 2 : count // 2 - count]
                 what = "The last site repeats the first, as a periodic endpoint does, and was left out."
                 what = (
@@ -162,37 +167,45 @@ def _trimmed(run: Run, sites: Sequence[Axis]) -> tuple[Run, list[float]]:
 
 
 def _in_own_units(variables: Mapping[str, np.ndarray], measures: Measures, round_offs: np.ndarray) -> Measures:
-    """Divide each of several variables by its spread in the first snapshots."""
+    """Divide each of several variables by its spread in the first snapshots, or if it has none, its size."""
     units = {FIELD: measures.units, GIVEN: measures.given_units}
     for name, own in variables.items():
         if len(units[name]) > 1:
             early = own[: math.ceil(len(own) / 2) : math.ceil(own.size / SAMPLED_VALUES / 32)]
-            units[name] = [float(early[:, number].std(axis=0).mean()) or 1.0 for number in range(own.shape[1])]
+            spreads, sizes = (
+                by.reshape(own.shape[1], -1).mean(axis=1) for by in ((early - early[0]).std(axis=0), np.abs(early[0]))
+            )
+            units[name] = np.select([spreads > 1e-13 * sizes, sizes > 0], [spreads, sizes], 1).tolist()
             own /= np.reshape(units[name], (-1, *[1] * (own.ndim - 2)))
     return Measures(units[FIELD], units[GIVEN], measures.given_names, (round_offs / np.square(units[FIELD])).tolist())
 
 
-def _require_one_quantity(parts: Sequence[Part]) -> None:
+def _require_one_quantity(sources: Sequence[Opened]) -> None:
     """Sources are pooled or joined only if what they say of themselves agrees."""
     said: dict[str, dict[str, str]] = defaultdict(dict)
-    for part in parts:
-        name, field, sites = part.name, part.field, part.field.coordinate(-1)
+    for part, _, variables, targets, positions in sources:
+        name, field = part.name, part.field
         units = [str(view.source.attrs.get("units", "")) for view in part.variables]
-        facts = {"units": ", ".join(units) if any(units) else None, "place": field.source.attrs.get(PLACE)}
-        facts["number of variables"] = f"{len(units)}, with {len(part.targets)} targets"
-        facts["variable"] = re.sub(r"[\d_]", "", field.name.lower()) if sites.name in field.source.dims else None
-        if sites.role == SITE and sites.values is not None and sites.values.dtype.kind in "fiu":
-            facts["order of sites"] = (
-                f"{sites.name} rising"
-                if np.median(np.diff(sites.values.astype(float))) > 0
-                else f"{sites.name} falling"
-            )
+        named = field.coordinate(-1).name in field.source.dims
+        facts = {
+            "units": ", ".join(units) if any(units) else None,
+            "place": field.source.attrs.get(PLACE),
+            "variable": re.sub(r"[\d_]", "", field.name.lower()) if named else None,
+            "number of variables": f"{len(variables)}, with {len(targets)} targets",
+            "layers": "".join(re.findall(r"\[.*?\]", " ".join(variables))) if len(variables) > 1 else None,
+            "positions": ", ".join(str(one.value) for one in positions),
+        }
+        for number, sites in enumerate(map(field.coordinate, range(2, len(field.shape)))):
+            if sites.role and sites.values is not None and sites.values.dtype.kind in "fiu":
+                step, along = np.median(np.diff(sites.values.astype(float))), f" along axis {number} of space"
+                facts[f"order of sites{along}"] = f"{sites.name} {'rising' if step > 0 else 'falling'}"
+                facts[f"spacing{along}"] = f"{abs(step):.3g}" if len(field.shape) > 3 else None
         for fact, value in facts.items():
             if value:
                 said[fact].setdefault(str(value), name)
-    for fact, sources in said.items():
-        if len(sources) > 1:
-            shown = ", and ".join(f"{name} has {value}" for value, name in list(sources.items())[:2])
+    for fact, own in said.items():
+        if len(own) > 1:
+            shown = ", and ".join(f"{name} has {textwrap.shorten(value, 80)}" for value, name in list(own.items())[:2])
             raise InputError(f"The sources differ in their {fact}: {shown}. Make them agree, or map them apart.")
 
 

@@ -57,6 +57,10 @@ class Order(NamedTuple):
 
         def measured(rows: Rows) -> np.ndarray:
             modes = self.snapshots.modes(rows, chosen, variable)
+            if variable == FIELD and grid.variables > 1:  # a shell may be live in just some of them
+                modes *= (modes - modes[0]).var(axis=0) > np.take(
+                    self.snapshots.measures.round_offs, chosen % grid.variables
+                )
             if self.unlike:
                 modes = about_own_means(modes, self.snapshots.locate(rows)[:, 0])
             return autocorrelation.times(modes[None])

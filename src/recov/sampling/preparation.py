@@ -206,6 +206,7 @@ def _facts(snapshots: Snapshots, task: Task, notes: list[str]) -> dict[str, Any]
         "shape": list(grid.shape),
         "lengths": list(grid.lengths) if grid.lengths else None,
         "bounded": list(grid.bounded),
+        "axes": list(snapshots.axes),
         "asked": asdict(task.question),
         "given_variables": snapshots.measures.given_names,
         "position": {position.axis: position.value} if position else {},

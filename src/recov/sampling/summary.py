@@ -57,6 +57,8 @@ class DataSummary:
     """Of the grid."""
     energies: list[list[float]] = field(default_factory=list)
     """`energy` for every variable."""
+    axes: list[str] = field(default_factory=list)
+    """The names of the axes of space."""
     given_variables: list[str] = field(default_factory=lambda: [GIVEN])
     position: dict[str, Any] = field(default_factory=dict)
     """The axis and the coordinate, for one map among several along an axis."""
