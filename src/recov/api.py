@@ -103,14 +103,14 @@ class MapResult:
 
     def save(self, directory: str | os.PathLike) -> None:
         """Write what `recov map` does. No file that recov did not write is replaced."""
-        from recov.outputs.curves import onset_curves
-        from recov.outputs.map_figures import maps_with_energy
+        from recov.outputs.map_figures import figures_of_data
         from recov.report.page import write_report
         from recov.storage import predictors
 
         with owned.staged(Path(directory), files_in(Path(directory))) as stage:
-            own = {"map": maps_with_energy(self.context, self.table, self.tables["modes"])}
-            figures = own | {"onset": onset_curves(self.context, self.tables["onset"])} | self.figures
+            figures = (
+                figures_of_data(self.context, self.table, self.tables["modes"], self.tables["onset"]) | self.figures
+            )
             files = write_outputs(stage, Outputs(self.tables, figures), self.context)
             write_report(stage, self.context, files, self.config, self.machines)
             for label, predictor in self.predictors.items():

@@ -112,7 +112,7 @@ rule map_figures:
 
 
 rule data_figures:
-    """For files: map and onset."""
+    """For files: map, onset and by_cutoff."""
     input:
         **study.published(
             "data_figures",

@@ -109,7 +109,9 @@ def _lyapunov(context: Context, measured: Measured) -> tuple[pd.DataFrame, Figur
         )
         name = context.about[label].title + ("" if np.isnan(dimension) else f": dimension {dimension:.1f}")
         curves.append(pd.DataFrame({"name": name, "index": np.arange(len(exponents)) + 1, "exponent": exponents}))
-    facets = Facets(pd.concat(curves).assign(panel="Spectra and Kaplan–Yorke dimensions"), "panel", hue="name")
+    title = "Leading exponents" if np.isnan(dimension) else "Spectra and Kaplan–Yorke dimensions"
+    facets = Facets(pd.concat(curves).assign(panel=title), "panel", hue="name")
     facets.map(pyplot.plot, "index", "exponent", marker="o", markersize=3).mark(0)
+    whole_ticks(facets.axes[0], "x")
     table = context.table("lambda_1 exponent_sum kaplan_yorke k_cut_conjectured", rows)
     return table, facets.finished("Index", "Lyapunov exponent")

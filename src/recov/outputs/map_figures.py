@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from recov.outputs.context import BEST, Context, best_rows, in_shells, is_of_ring, question_of
-from recov.outputs.curves import cutoff_label, draw_curves
+from recov.outputs.curves import by_cutoff, cutoff_label, draw_curves, onset_curves
 from recov.outputs.facets import COLOURS, SCORE, Facets, legend_entries, whole_ticks
 from recov.outputs.positions import by_position
 from recov.tasks.cells import triad_access
@@ -47,6 +47,18 @@ def maps_side_by_side(context: Context, maps: pd.DataFrame, lyapunov: pd.DataFra
     if meshes:
         figure.colorbar(meshes[0], ax=figure.axes, label=SCORE, shrink=0.9, pad=0.01)
     return figure
+
+
+def figures_of_data(
+    context: Context, maps: pd.DataFrame, modes: pd.DataFrame, onset: pd.DataFrame
+) -> dict[str, Figure | None]:
+    """Those that come with every map of a user's snapshots."""
+    are_several = not context.by and context.titled(maps)["title"].nunique() in range(2, MOST_ROWS + 1)
+    return {
+        "map": maps_with_energy(context, maps, modes),
+        "onset": onset_curves(context, onset),
+        "by_cutoff": by_cutoff(context, maps) if are_several else None,
+    }
 
 
 def maps_with_energy(
