@@ -108,7 +108,7 @@ def test_each_example_plans_its_network(path):
     for data in config.get("data", {}).values():
         data["files"] = [__file__]  # planning reads none
     rules = Counter(job.rule for job in planned(config).values())
-    assert rules["equivariant"] + rules["dense"] >= rules["blocks"] > 0
+    assert rules["equivariant"] + rules["dense"] >= rules["decorrelation"] > 0
 
 
 def test_the_record_config_stacks_with_the_gpu_sizes_and_rewinds_on_the_cpu():

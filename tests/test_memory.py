@@ -20,7 +20,7 @@ from recov.systems.kuramoto_sivashinsky import KuramotoSivashinsky
 def data(rows):
     return prepared(np.random.default_rng(0).normal(size=(1, rows + 600, 40)), rows, 200, 200)
 
-small, large, system = data(4000), data(150_000), KuramotoSivashinsky(257, 0.25, 200.0)
+small, system = data(4000), KuramotoSivashinsky(257, 0.25, 200.0)
 start = 0.1 * system.start("random", 64, 0)
 for long in (False, True):
     {}
@@ -30,9 +30,9 @@ for long in (False, True):
 LOOPS = {
     "equivariant": "fitted('equivariant', small, [(9, 8)], width=20, layers=3, batch_size=96, steps=[500, 3000][long])",
     "mlp": "fitted('mlp', small, [(20, 19)], width=1000, batch_size=4096, steps=[120, 1600][long])",
-    "lbfgs": "fitted('mlp', [small, large][long], [(20, 19)], width=1000, steps=20, lbfgs_iterations=2)",
+    "lbfgs": "fitted('mlp', data([4000, 150_000][long]), [(20, 19)], width=1000, steps=20, lbfgs_iterations=2)",
     "integration": "advance(system, start, [100, 2000][long])",
-    "lyapunov": "spectrum(system, start[:, :1], steps=[100, 600][long])",
+    "lyapunov": "spectrum(system, start[:, :1], steps=[100, 400][long])",
 }
 
 

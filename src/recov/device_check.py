@@ -27,7 +27,7 @@ from recov.systems import Ensemble, SystemSpec
 from recov.tasks import Question
 
 SITES = 40
-TOLERANCES = {"linear": 1e-9, "triad": 1e-6, "mlp": 0.01, "equivariant": 0.01, "on a plane": 0.05, "rff": 1e-3}
+TOLERANCES = {"linear": 1e-9, "triad": 1e-6, "mlp": 0.01, "equivariant": 0.01, "plane": 0.05, "rff": 1e-3}
 """Training amplifies round-off, so networks agree only about as well as two seeds do."""
 
 type Data = tuple[DataSummary, Blocks]
@@ -70,7 +70,7 @@ def _workloads(ring: Data, plane: Data, size: float) -> dict[str, Callable[[], n
         "triad": partial(scores, "triad"),
         "mlp": partial(scores, "mlp", steps=steps, width=1000, batch_size=4096, lbfgs_iterations=3, exact_gelu=True),
         "equivariant": partial(scores, "equivariant", steps=steps, layers=max(1, round(9 * size))),
-        "on a plane": partial(scores, "equivariant", plane, steps=steps // 4, layers=max(1, round(9 * size))),
+        "plane": partial(scores, "equivariant", plane, steps=steps // 4, layers=max(1, round(9 * size))),
         "rff": rff,
     }
 

@@ -69,7 +69,7 @@ def maps_with_energy(
         return by_position(maps, context.by, new=new, vmax=vmax)
     checked = maps["dataset"].isin([one.label for one in context.datasets if one.is_checked])
     shown = list(context.titled(maps[checked]).groupby("title", sort=False))[:MOST_ROWS]
-    has_edges = (maps["bounded"] & (maps["estimator"] == "linear") & (maps["k"] > 0)).any()
+    has_edges = ((maps["bounded"] > 0) & (maps["estimator"] == "linear") & (maps["k"] > 0)).any()
     widths = (3, 3, 1) if has_edges else (3, 1)
     figure = new(figsize=(1.5 * sum(widths) + 2, 5.2 * len(shown) + 0.4), layout="constrained")
     grid = figure.subplots(len(shown), len(widths), squeeze=False, width_ratios=widths)

@@ -63,7 +63,7 @@ class _Map:
     def rows(self, bootstrap: Bootstrap) -> Iterator[tuple]:
         summary, question, caution = self._summary, self._task.question, " ".join(self._summary.cautions)
         asked = question.observation, question.target
-        about = summary.sites, self.variable, len(self._task.grid.shape), bool(summary.bounded)
+        about = summary.sites, self.variable, len(self._task.grid.shape), len(summary.bounded)
         for name, scores in self._scores.items():
             numbers = np.c_[
                 scores.test, *bootstrap.interval(scores.error, scores.spread, scores.widening), scores.validation

@@ -40,7 +40,7 @@ def highest_scores(tables: Tables, context: Context) -> Iterator[Finding]:
 
 
 def beyond_the_edges(tables: Tables, context: Context) -> Iterator[Finding]:
-    maps = tables["maps"][tables["maps"]["bounded"]]
+    maps = tables["maps"].query("bounded > 0")
     scores = maps.pivot_table("R", ["title", "k", "k_cut"], "estimator", sort=False)
     if {BEST, "linear"} <= set(scores):
         means = scores[[BEST, "linear"]].dropna().groupby("title", sort=False).mean().reset_index()

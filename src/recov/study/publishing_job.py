@@ -24,6 +24,7 @@ def publishing(snakemake: Any) -> Iterator[tuple[Context, Callable[[Outputs], No
     """
     with running(snakemake) as job:
         context = job.setting("context", Context)
+        Path(snakemake.output.shown).mkdir(parents=True, exist_ok=True)
 
         def publish(outputs: Outputs) -> None:
             for path in write_outputs(job.folder.parents[2], outputs, context):
