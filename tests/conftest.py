@@ -7,6 +7,14 @@ for pool in ("PJRT_NPROC", "OPENBLAS_NUM_THREADS"):  # tests run side by side, o
 
 import pytest  # noqa: E402
 
+LONGEST_FILES = ["cli", "reruns", "workflow", "slurm", "examples", "faults", "memory"]
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files start first, so that no core idles at the end."""
+    places = {f"test_{name}": place for place, name in enumerate(LONGEST_FILES)}
+    items.sort(key=lambda item: places.get(item.path.stem, len(places)))
+
 
 @pytest.fixture(scope="session")
 def lorenz_runs():

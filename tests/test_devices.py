@@ -82,4 +82,11 @@ def test_the_device_check_times_every_estimator_and_compares_any_gpu():
     options = [] if devices.usable_gpus() else ["--cpu-only", "--size", "0.03"]
     environment = {name: value for name, value in os.environ.items() if name != "JAX_PLATFORMS"}
     lines = subprocess.check_output([sys.executable, "-m", "recov.device_check", *options], env=environment, text=True)
-    assert [line.split()[0] for line in lines.splitlines()[1:]] == ["linear", "triad", "mlp", "equivariant", "plane", "rff"]
+    assert [line.split()[0] for line in lines.splitlines()[1:]] == [
+        "linear",
+        "triad",
+        "mlp",
+        "equivariant",
+        "plane",
+        "rff",
+    ]

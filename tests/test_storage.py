@@ -123,6 +123,13 @@ def test_each_estimator_predicts_as_it_did_for_each_question_and_after_saving_ag
         np.testing.assert_allclose(found, expected[path.stem], atol=1e-4 * np.abs(expected[path.stem]).max())
 
 
+@pytest.mark.parametrize("name", ["equivariant", "linear", "dense"])
+def test_version_3_predictors_of_a_channel_with_two_variables_predict_as_they_did(name):
+    expected = np.load(STORED.with_name("v3") / "expected-channel.npz")
+    found = recov.load_predictor(STORED.with_name("v3") / f"channel-{name}.npz").estimate(expected["states"], 4)
+    np.testing.assert_allclose(found, expected[name], atol=1e-4 * np.abs(expected[name]).max())
+
+
 def test_version_3_blocks_summaries_and_scores_open():
     folder = STORED.with_name("v3")
     summary, blocks, fit = (

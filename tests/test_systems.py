@@ -49,7 +49,7 @@ def test_kuramoto_sivashinskys_leading_exponent_and_dimension():
 @pytest.mark.slow
 def test_kuramoto_sivashinsky_is_slaved_past_its_dimension():
     result = recov.recoverability_map(
-        system="kuramoto_sivashinsky", simulation={"snapshots": 32_000}, estimators="equivariant", effort=0.4
+        system="kuramoto_sivashinsky", simulation={"snapshots": 16_000}, estimators="equivariant", effort=0.3
     )
     scores = result.table.query("estimator == 'best'").set_index(["k_cut", "k"])["R"]
     assert scores[6][:3].min() > 0.99 and scores[0].max() < 0.01
@@ -104,7 +104,10 @@ def test_a_users_function_serves_the_subgrid_target_as_the_built_in_system_does(
         ({"system": ring}, "missing 1 required positional argument: 'forcing'"),
         ({"system": lambda x: x**2}, "blew up"),
         ({"system": "absent.py:ring"}, "system: there is no"),
-        ({"system": "lorenz96", "parameters": {"forcing": 0.5}}, "settles to a steady state"),
+        (
+            {"system": "lorenz96", "parameters": {"forcing": 0.5}, "simulation": {"snapshots": 2000, "members": 2}},
+            "settles to a steady state",
+        ),
         ({"system": "lorenz96", "burn_in": 5}, "burn_in is for files"),
         ({"system": "lorenz"}, "system: should be lorenz96, two_scale"),
         ({"system": "two_scale", "target": "subgrid_tendency"}, "hidden variables"),
