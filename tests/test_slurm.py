@@ -1,4 +1,4 @@
-"""The smoke study on a real one-node Slurm."""
+"""A small study on a real one-node Slurm."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from studies import ROOT, SMOKE, Study
+from studies import ROOT, SMOKE, TINY, Study, merged, planned
 
 pytestmark = pytest.mark.slow
 
@@ -21,6 +21,8 @@ slurm-no-account: true
 default-resources:
   slurm_partition: main
 """
+SMALL = merged(TINY, {"diagnostics": {"rff": {"rows": 1000, "probes": [30], "draws": 100}}})
+TARGETS = "results/maps.csv results/tables/rff.csv"
 
 
 def test_scores_agree_with_a_local_run_and_only_the_right_jobs_ask_for_a_gpu(tmp_path):
@@ -36,7 +38,7 @@ def test_scores_agree_with_a_local_run_and_only_the_right_jobs_ask_for_a_gpu(tmp
     plugin.mkdir()
     (plugin / "METADATA").write_text("Name: jax-cuda12-plugin\nVersion: 0\n")
 
-    cluster, local = Study(tmp_path / "cluster", SMOKE, "all"), Study(tmp_path / "local", SMOKE)
+    cluster, local = Study(tmp_path / "cluster", SMALL, TARGETS), Study(tmp_path / "local", SMALL)
     with tempfile.TemporaryDirectory() as home, (tmp_path / "log").open("w") as log:  # a socket's path must be short
         snakemake = cluster.command({}, "--profile", "slurm", "--profile", tmp_path / "site")
         command = [
@@ -60,9 +62,15 @@ def test_scores_agree_with_a_local_run_and_only_the_right_jobs_ask_for_a_gpu(tmp
         jobs = Path(home, "jobs.txt").read_text().splitlines()
 
     pd.testing.assert_frame_equal(cluster.table("maps"), local.table("maps"), atol=1e-4)
-    assert (cluster.results / "report.html").exists()
+    assert len(cluster.table("rff")) == 1
     asked = {(re.search(r"Comment=rule_([a-z]+)", job)[1], "gpu:1" in job) for job in jobs}
-    with_gpu, without = ({rule for rule, gpu in asked if gpu == side} for side in (True, False))
+    assert asked == {("simulate", False), ("blocks", False), ("linear", False), ("mlp", True), ("rff", True)}
+    assert all("JobState=COMPLETED" in job and "Partition=main" in job for job in jobs)
+
+
+def test_only_networks_and_the_rff_check_ask_for_a_gpu():
+    jobs = planned(merged(SMOKE, {"device": "gpu"}), "all").values()
+    with_gpu, without = ({job.rule for job in jobs if job.resources.get("gpu", 0) == count} for count in (1, 0))
     assert with_gpu == {"equivariant", "mlp", "sweep", "rff"}
     assert without == {
         "simulate",
@@ -75,4 +83,3 @@ def test_scores_agree_with_a_local_run_and_only_the_right_jobs_ask_for_a_gpu(tmp
         "lyapunov",
         "attribution",
     }
-    assert all("JobState=COMPLETED" in job and "Partition=main" in job for job in jobs)

@@ -117,8 +117,9 @@ def test_a_deleted_figure_is_drawn_again_and_only_what_uses_it_is_remade(smoke):
     )
 
 
-def test_a_study_whose_only_fit_diverges_reports_that(tmp_path):
-    study = Study(tmp_path, SMOKE, "all")
+def test_a_study_whose_only_fit_diverges_reports_that(smoke, tmp_path):
+    study = smoke.copy(tmp_path)
+    study.target = "all"
     study.run({"estimators": ["mlp"], "mlp": {"learning_rate": 1e9}, "diagnostics": {"saturation": []}})
     assert study.table("maps")["R"].isna().all() and not (study.results / "figures/figure4_onset.png").exists()
     assert "diverged" in study.output and "diverged" in (study.results / "report.html").read_text(encoding="utf-8")
