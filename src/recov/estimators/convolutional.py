@@ -240,7 +240,8 @@ def _view(fitting: Block) -> View:
     for level, k_cut in enumerate(task.cutoffs):
         observed = scaling.observed.at(np.int64(level)).scale[: task.observation.width]
         observed = _by_shell(task, task.observation.as_columns(observed[None], k_cut)[0])
-        to_field.append(np.where(scale > 0, observed / np.where(scale > 0, scale, 1), 1).clip(max=MOST_GAIN))
+        gain = np.divide(observed, scale, out=np.ones(scale.shape), where=scale > 0)
+        to_field.append(gain.clip(max=MOST_GAIN))
         spectra.append(_spectra(task, scale, k_cut))
         if not task.target.LINEAR:
             sizes.append(np.sqrt(own.mean_by_variable(np.mean(sample.target(k_cut) ** 2, axis=0))).T)

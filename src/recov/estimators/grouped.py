@@ -134,7 +134,9 @@ def _members(keys: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     order = np.argsort(keys, kind="stable")
     starts, stops = (np.searchsorted(keys[order], chosen, side) for side in ("left", "right"))
     places = starts[:, None] + np.arange(np.max(stops - starts))
-    return np.where(places < stops[:, None], order[places.clip(max=len(keys) - 1)], len(keys))
+    members = order.take(places, mode="clip")
+    members[places >= stops[:, None]] = len(keys)
+    return members
 
 
 def _fitted(inputs: np.ndarray, outputs: np.ndarray, fitting: Block, validation: Block, cutoffs: list[int]) -> Stage:

@@ -57,7 +57,8 @@ def challenger(context: Context, fits: Sequence[Fit], sweeps: Sequence[Fit]) -> 
             for cell in sorted(held_rows.keys() & rival_rows.keys()):
                 error, reference = rival.error[[rival_rows[cell]]], held.error[[held_rows[cell]]]
                 share, spread = 1 - error.sum() / reference.sum(), held.spread[held_rows[cell]].sum()
-                widening = np.maximum(rival.widening[[rival_rows[cell]]], held.widening[held_rows[cell]])
+                of_rival, of_held = rival.widening[[rival_rows[cell]]], held.widening[held_rows[cell]]
+                widening = np.maximum(of_rival, of_held)
                 found = (
                     share,
                     *np.ravel(context.bootstrap.interval(error, reference, widening)),

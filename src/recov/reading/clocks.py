@@ -103,7 +103,7 @@ def _from_text(column: pd.Series) -> np.ndarray:
             read(column, **way).dt.tz_convert(None) for way in ways if read(column[:100], **way).notna().mean() > 0.9
         ]
     if whole := [dates.to_numpy() for dates in found if dates.count() == column.count()]:
-        return min(whole, key=lambda dates: np.ptp(np.diff(np.unique(dates[~np.isnat(dates)])).tolist() or [0]))
+        return min(whole, key=_unevenness)
     with suppress(ValueError, TypeError):  # 30 February
         import cftime
 
@@ -116,3 +116,9 @@ def _from_text(column: pd.Series) -> np.ndarray:
 
 def _from_years(years: pd.Series) -> np.ndarray:
     return np.datetime64(0, "s") + ((years - 1970) * REAL_YEAR * 86_400).to_numpy().astype("timedelta64[s]")
+
+
+def _unevenness(dates: np.ndarray) -> int:
+    """The range of the steps between them."""
+    steps = np.diff(pd.Index(dates).dropna().unique().sort_values().to_numpy().astype("datetime64[us]").astype(int))
+    return int(steps.max() - steps.min()) if len(steps) else 0

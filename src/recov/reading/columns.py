@@ -106,7 +106,8 @@ def _index(column: np.ndarray, values: np.ndarray) -> np.ndarray | None:
     if column.dtype.kind not in "fiu":
         return None
     orders = np.argsort(column, kind="stable"), np.arange(len(values))
-    by_index, as_saved = (np.nansum(np.diff(values[order[:ROWS_COMPARED]], axis=0) ** 2) for order in orders)
+    steps = [np.diff(values.take(order[:ROWS_COMPARED], axis=0), axis=0) for order in orders]
+    by_index, as_saved = (np.nansum(own**2) for own in steps)
     restarts = len(np.unique(column)) < len(column) and counts(column)
     return column if restarts or by_index < 0.9 * as_saved else None
 

@@ -46,7 +46,9 @@ def without_counters(view: Stored, axis: int, along: int) -> Stored:
         return view
     own = view.coordinates.get(view.axes[along], Coordinate())
     if own.values is None:
-        finest = table.along(0, int(ends[max(dropped, key=lambda line: len(np.unique(lines[line])))]))
+        distinct = {line: np.unique(lines[line]).size for line in dropped}
+        line = max(dropped, key=distinct.__getitem__)
+        finest = table.along(0, int(ends[line]))
         picks = [range(view.source.shape[a]) if a == view.axes[along] else p for a, p in enumerate(finest.picks)]
         own = own._replace(values=replace(finest, picks=picks).read().real)
     view = replace(view, coordinates={**view.coordinates, view.axes[along]: own}).along(
@@ -68,9 +70,8 @@ def repeated_sites(sample: np.ndarray) -> int:
     rounding = 2 * np.finfo(sample.dtype if sample.dtype == np.float32 else float).eps * np.abs(x).max()
     tolerance = SAME_WITHIN * np.ptp(x) / 2 + rounding
     for count in range(1, min(MOST_REPEATED, x.shape[1] - FEWEST_SITES, x.shape[1] // 2 - 1) + 1):
-        ends, neighbours = (
-            np.abs(x[:, :count] - x[:, other][:, :count]).max() for other in (np.s_[-count:], np.s_[1:])
-        )
+        ends = float(abs(x[:, :count] - x[:, -count:]).max())
+        neighbours = float(abs(x[:, :count] - x[:, 1 : count + 1]).max())
         if ends <= tolerance and 100 * max(0, ends - rounding) < neighbours and 4 * ends < neighbours:
             return count if np.ptp(x[:, :count], axis=0).all() else 0  # walls and padding are equal too
     return 0

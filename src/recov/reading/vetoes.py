@@ -87,7 +87,8 @@ def _not_runs(field: Stored) -> str:
 def _successive(values: np.ndarray) -> float:
     """The correlation of neighbours along the first axis, beyond what all entries share."""
     rows = _unit_rows(values - values.mean(axis=1, keepdims=True) if values.shape[1] > 16 else values)
-    return float(np.sum(rows[1:] * rows[:-1]) / (len(rows) - 1) + 1 / (len(rows) - 1))
+    products = float(np.vdot(rows[1:], rows[:-1]))
+    return (products + 1) / (len(rows) - 1)
 
 
 def _unit_rows(values: np.ndarray) -> np.ndarray:

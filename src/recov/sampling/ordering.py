@@ -53,7 +53,7 @@ class Order(NamedTuple):
         grid, times = self.snapshots.grid_of(variable), np.ones(len(shells))
         along_runs = np.sort(self.rows[:count]) if self.together > 1 else self.rows[:count]
         most, chosen = max(FEWEST_SAMPLED_ROWS, SAMPLED_VALUES // grid.size), grid.typical_modes(MODES_IN_SHELL)
-        chosen = chosen[shells[grid.mode_shells[chosen]]]
+        chosen = chosen.compress(shells.take(grid.mode_shells[chosen]))
 
         def measured(rows: Rows) -> np.ndarray:
             modes = self.snapshots.modes(rows, chosen, variable)
