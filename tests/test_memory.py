@@ -29,11 +29,11 @@ for long in (False, True):
     print(int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024)
 """
 LOOPS = {
-    "equivariant": "fitted('equivariant', small, [(9, 8)], width=20, layers=3, batch_size=96, steps=[500, 2000][long])",
-    "mlp": "fitted('mlp', small, [(20, 19)], width=1000, batch_size=4096, steps=[120, 1000][long])",
+    "equivariant": "fitted('equivariant', small, [(9, 8)], width=20, layers=3, batch_size=96, steps=[500, 3000][long])",
+    "mlp": "fitted('mlp', small, [(20, 19)], width=1000, batch_size=4096, steps=[120, 1600][long])",
     "lbfgs": "fitted('mlp', [small, large][long], [(20, 19)], width=1000, steps=20, lbfgs_iterations=2)",
     "integration": "advance(system, start, [100, 2000][long])",
-    "lyapunov": "spectrum(system, start[:, :1], steps=[100, 400][long])",
+    "lyapunov": "spectrum(system, start[:, :1], steps=[100, 600][long])",
 }
 
 
